@@ -44,12 +44,8 @@ private:
 
 template <typename Check>
 void for_each_subject(Check check) {
-    SUBCASE("from an archive") {
-        check(*msvc_subject());
-    }
-    SUBCASE("in a DLL") {
-        check(SubjectDll().subject());
-    }
+    SUBCASE("from an archive") { check(*msvc_subject()); }
+    SUBCASE("in a DLL") { check(SubjectDll().subject()); }
 }
 
 DWORD run_child(const std::string& module, const std::string& action) {

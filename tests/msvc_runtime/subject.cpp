@@ -102,6 +102,4 @@ constexpr Subject subject{
 
 }  // namespace
 
-const Subject* msvc_subject() {
-    return &subject;
-}
+const Subject* msvc_subject() { return &subject; }

@@ -1,0 +1,112 @@
+#include "shim/cufft.hpp"
+
+#include <cufftXt.h>
+
+#include "shim/functions.hpp"
+#include "shim/properties.hpp"
+
+namespace gpuship::cufft {
+namespace {
+
+GPUSHIP_TABLE(Table, GPUSHIP_CUFFT_FUNCTIONS);
+
+Table table;
+
+// cuFFT has no function that names its codes.
+const char* code_name(cufftResult code) {
+    switch (code) {
+#define NAMED(name) \
+    case name:      \
+        return #name;
+        NAMED(CUFFT_INVALID_PLAN)
+        NAMED(CUFFT_ALLOC_FAILED)
+        NAMED(CUFFT_INVALID_VALUE)
+        NAMED(CUFFT_INTERNAL_ERROR)
+        NAMED(CUFFT_EXEC_FAILED)
+        NAMED(CUFFT_SETUP_FAILED)
+        NAMED(CUFFT_INVALID_SIZE)
+        NAMED(CUFFT_INVALID_DEVICE)
+        NAMED(CUFFT_NO_WORKSPACE)
+        NAMED(CUFFT_NOT_IMPLEMENTED)
+        NAMED(CUFFT_NOT_SUPPORTED)
+#undef NAMED
+        default:
+            return "";
+    }
+}
+
+Error diagnose(cufftResult code) {
+    switch (code) {
+        case CUFFT_ALLOC_FAILED:
+            return {GPU_ERROR_OUT_OF_MEMORY, "The graphics card's memory is too full for cuFFT"};
+        case CUFFT_INVALID_SIZE:
+        case CUFFT_NOT_IMPLEMENTED:
+        case CUFFT_NOT_SUPPORTED:
+            return {GPU_ERROR_UNSUPPORTED, "cuFFT cannot do a transform of this shape"};
+        default:
+            return {GPU_ERROR_VENDOR_FAILED, "cuFFT failed"};
+    }
+}
+
+void check(const char* call, cufftResult code) {
+    if (code != CUFFT_SUCCESS) {
+        throw diagnose(code).with_vendor(call, code, code_name(code));
+    }
+}
+
+cufftType type_of(const Shape& shape) {
+    const bool is_double = shape.input_type.is_double;
+    if (!shape.input_type.is_complex) {
+        return is_double ? CUFFT_D2Z : CUFFT_R2C;
+    }
+    if (!shape.output_type.is_complex) {
+        return is_double ? CUFFT_Z2D : CUFFT_C2R;
+    }
+    return is_double ? CUFFT_Z2Z : CUFFT_C2C;
+}
+
+std::array<long long, 3> native(const std::array<int64_t, 3>& values) {
+    return {values[0], values[1], values[2]};
+}
+
+}  // namespace
+
+shim::MissingExports bind(const platform::Module& module) { return table.bind(module); }
+
+Version version() {
+    return shim::version_from_properties(
+        [](auto type, int* value) { GPUSHIP_CALL(table, cufftGetProperty, type, value); });
+}
+
+Plan create() {
+    cufftHandle plan = 0;
+    GPUSHIP_CALL(table, cufftCreate, &plan);
+    return plan;
+}
+
+void destroy(Plan plan) { GPUSHIP_CALL(table, cufftDestroy, plan); }
+
+uint64_t configure(Plan plan, const Shape& shape, int64_t batch) {
+    auto lengths = native(shape.lengths);
+    auto input_embed = native(shape.input.embed);
+    auto output_embed = native(shape.output.embed);
+    size_t work_bytes = 0;
+    GPUSHIP_CALL(table, cufftSetAutoAllocation, plan, 0);
+    GPUSHIP_CALL(table, cufftMakePlanMany64, plan, static_cast<int>(shape.rank), lengths.data(),
+                 input_embed.data(), shape.input.stride, shape.input.distance, output_embed.data(),
+                 shape.output.stride, shape.output.distance, type_of(shape), batch, &work_bytes);
+    return work_bytes;
+}
+
+void set_stream(Plan plan, driver::Stream stream) {
+    GPUSHIP_CALL(table, cufftSetStream, plan, stream);
+}
+
+void set_work_area(Plan plan, void* area) { GPUSHIP_CALL(table, cufftSetWorkArea, plan, area); }
+
+void execute(Plan plan, bool inverse, const void* input, void* output) {
+    GPUSHIP_CALL(table, cufftXtExec, plan, const_cast<void*>(input), output,
+                 inverse ? CUFFT_INVERSE : CUFFT_FORWARD);
+}
+
+}  // namespace gpuship::cufft

@@ -1,0 +1,350 @@
+#include "shim/driver.hpp"
+
+#include <cuda.h>
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "shim/functions.hpp"
+
+namespace gpuship::driver {
+namespace {
+
+GPUSHIP_TABLE(ListingTable, GPUSHIP_DRIVER_LISTING_FUNCTIONS);
+GPUSHIP_TABLE(ComputeTable, GPUSHIP_DRIVER_COMPUTE_FUNCTIONS);
+
+ListingTable listing;
+ComputeTable table;
+
+Error diagnose(CUresult code) {
+    switch (code) {
+        case CUDA_ERROR_OUT_OF_MEMORY:
+            return {GPU_ERROR_OUT_OF_MEMORY, "The graphics card's memory is full"};
+        case CUDA_ERROR_DEVICE_UNAVAILABLE:
+        case CUDA_ERROR_CONTEXT_ALREADY_IN_USE:
+            return {GPU_ERROR_DEVICE_BUSY,
+                    "The graphics card is reserved for another program, or closed to computing"};
+        case CUDA_ERROR_NO_BINARY_FOR_GPU:
+        case CUDA_ERROR_INVALID_IMAGE:
+        case CUDA_ERROR_INVALID_PTX:
+        case CUDA_ERROR_JIT_COMPILER_NOT_FOUND:
+        case CUDA_ERROR_JIT_COMPILATION_DISABLED:
+            return Error(GPU_ERROR_DEVICE_UNSUPPORTED,
+                         "This program has no GPU code that the graphics card can run")
+                .with_remedy(GPU_REMEDY_UPDATE_PROGRAM);
+        case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
+            return Error(
+                       GPU_ERROR_DEVICE_UNSUPPORTED,
+                       "The NVIDIA driver is too old to adapt this program's GPU code to the card")
+                .with_remedy(GPU_REMEDY_UPDATE_DRIVER);
+        case CUDA_ERROR_LAUNCH_TIMEOUT:
+            return {GPU_ERROR_DEVICE_LOST,
+                    "The system's watchdog reset the graphics card, because it was busy too long"};
+        case CUDA_ERROR_CONTEXT_IS_DESTROYED:
+            return {GPU_ERROR_DEVICE_LOST, "Another part of the program reset the graphics card"};
+        case CUDA_ERROR_ILLEGAL_ADDRESS:
+        case CUDA_ERROR_ASSERT:
+        case CUDA_ERROR_HARDWARE_STACK_ERROR:
+        case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+        case CUDA_ERROR_MISALIGNED_ADDRESS:
+        case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+        case CUDA_ERROR_INVALID_PC:
+        case CUDA_ERROR_LAUNCH_FAILED:
+            return {GPU_ERROR_DEVICE_LOST,
+                    "Code on the graphics card faulted, and the card stopped"};
+        case CUDA_ERROR_ECC_UNCORRECTABLE:
+        case CUDA_ERROR_NVLINK_UNCORRECTABLE:
+        case CUDA_ERROR_UNKNOWN:
+            return {GPU_ERROR_DEVICE_LOST,
+                    "The graphics card stopped answering; it may have been reset or removed"};
+        case CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED:
+            return {GPU_ERROR_INVALID_ARGUMENT,
+                    "Invalid argument: pointer is in memory that is pinned already"};
+        default:
+            return {GPU_ERROR_VENDOR_FAILED, "The NVIDIA driver refused a request"};
+    }
+}
+
+[[noreturn]] void fail(const char* call, CUresult code, Error error) {
+    const char* name = nullptr;
+    const bool named = listing.cuGetErrorName(code, &name) == CUDA_SUCCESS && name != nullptr;
+    throw std::move(error).with_vendor(call, code, named ? name : "");
+}
+
+void check(const char* call, CUresult code) {
+    if (code != CUDA_SUCCESS) {
+        fail(call, code, diagnose(code));
+    }
+}
+
+// From these calls, "out of memory" is about the system's.
+void check_pinning(const char* call, CUresult code, uint64_t bytes) {
+    if (code == CUDA_ERROR_OUT_OF_MEMORY) {
+        fail(call, code,
+             Error(GPU_ERROR_OUT_OF_HOST_MEMORY,
+                   cat("The system cannot set aside ", size_text(bytes),
+                       " of its memory for the graphics card"))
+                 .with_bytes(bytes, 0));
+    }
+    check(call, code);
+}
+
+bool is_done(const char* call, CUresult code) {
+    if (code == CUDA_ERROR_NOT_READY) {
+        return false;
+    }
+    check(call, code);
+    return true;
+}
+
+CUdeviceptr address(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
+
+CUdevice device_at(int ordinal) {
+    CUdevice device = 0;
+    GPUSHIP_CALL(listing, cuDeviceGet, &device, ordinal);
+    return device;
+}
+
+}  // namespace
+
+shim::MissingExports bind_listing(const platform::Module& module) { return listing.bind(module); }
+
+shim::MissingExports bind_compute(const platform::Module& module) { return table.bind(module); }
+
+void start() { GPUSHIP_CALL(listing, cuInit, 0); }
+
+int device_count() {
+    int count = 0;
+    GPUSHIP_CALL(listing, cuDeviceGetCount, &count);
+    return count;
+}
+
+DeviceFacts describe(int ordinal) {
+    const CUdevice device = device_at(ordinal);
+    const auto get = [&](CUdevice_attribute attribute) {
+        int value = 0;
+        GPUSHIP_CALL(listing, cuDeviceGetAttribute, &value, attribute, device);
+        return value;
+    };
+    std::array<char, 256> name{};
+    GPUSHIP_CALL(listing, cuDeviceGetName, name.data(), int{name.size() - 1}, device);
+    size_t memory = 0;
+    GPUSHIP_CALL(listing, cuDeviceTotalMem_v2, &memory, device);
+
+    DeviceFacts facts;
+    facts.ordinal = ordinal;
+    facts.name = plain_text(name.data());
+    facts.capability = 10 * get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                       get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    facts.memory_bytes = memory;
+    facts.multiprocessors = get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    facts.clock_khz = get(CU_DEVICE_ATTRIBUTE_CLOCK_RATE);
+    facts.memory_clock_khz = get(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);
+    facts.fp64_ratio = get(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO);
+    facts.watchdog = get(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0;
+    facts.integrated = get(CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0;
+    facts.tcc = get(CU_DEVICE_ATTRIBUTE_TCC_DRIVER) != 0;
+    facts.prohibited = get(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_PROHIBITED;
+    return facts;
+}
+
+Uuid device_uuid(int ordinal) {
+    CUuuid native{};
+    GPUSHIP_CALL(table, cuDeviceGetUuid_v2, &native, device_at(ordinal));
+    Uuid uuid{};
+    std::ranges::transform(native.bytes, uuid.begin(),
+                           [](char byte) { return static_cast<uint8_t>(byte); });
+    return uuid;
+}
+
+Context retain_primary(int ordinal) {
+    Context context = nullptr;
+    const CUresult code = table.cuDevicePrimaryCtxRetain(&context, device_at(ordinal));
+    // Some drivers answer "invalid device" for a valid one that another process has to itself.
+    if (code == CUDA_ERROR_INVALID_DEVICE) {
+        fail("cuDevicePrimaryCtxRetain", code, diagnose(CUDA_ERROR_DEVICE_UNAVAILABLE));
+    }
+    check("cuDevicePrimaryCtxRetain", code);
+    return context;
+}
+
+void release_primary(int ordinal) {
+    GPUSHIP_CALL(table, cuDevicePrimaryCtxRelease_v2, device_at(ordinal));
+}
+
+Context current_context() {
+    Context context = nullptr;
+    GPUSHIP_CALL(table, cuCtxGetCurrent, &context);
+    return context;
+}
+
+int current_ordinal() {
+    CUdevice device = 0;
+    GPUSHIP_CALL(table, cuCtxGetDevice, &device);
+    for (int ordinal = 0; ordinal < device_count(); ++ordinal) {
+        if (device_at(ordinal) == device) {
+            return ordinal;
+        }
+    }
+    throw Error(GPU_ERROR_NO_DEVICE,
+                "The current CUDA context is on no card that the driver lists");
+}
+
+void push(Context context) { GPUSHIP_CALL(table, cuCtxPushCurrent_v2, context); }
+
+void pop() {
+    Context context = nullptr;
+    GPUSHIP_CALL(table, cuCtxPopCurrent_v2, &context);
+}
+
+uint64_t context_id(Context context) {
+    unsigned long long id = 0;
+    const CUresult code = table.cuCtxGetId(context, &id);
+    if (code == CUDA_ERROR_CONTEXT_IS_DESTROYED || code == CUDA_ERROR_INVALID_CONTEXT) {
+        return 0;
+    }
+    check("cuCtxGetId", code);
+    return id + 1;
+}
+
+uint64_t free_memory() {
+    size_t free = 0;
+    size_t total = 0;
+    GPUSHIP_CALL(table, cuMemGetInfo_v2, &free, &total);
+    return free;
+}
+
+std::byte* allocate(uint64_t bytes) {
+    CUdeviceptr pointer = 0;
+    GPUSHIP_CALL(table, cuMemAlloc_v2, &pointer, bytes);
+    return reinterpret_cast<std::byte*>(pointer);  // NOLINT(performance-no-int-to-ptr)
+}
+
+void deallocate(std::byte* pointer) { GPUSHIP_CALL(table, cuMemFree_v2, address(pointer)); }
+
+std::byte* allocate_pinned(uint64_t bytes) {
+    void* pointer = nullptr;
+    check_pinning("cuMemHostAlloc", table.cuMemHostAlloc(&pointer, bytes, CU_MEMHOSTALLOC_PORTABLE),
+                  bytes);
+    return static_cast<std::byte*>(pointer);
+}
+
+void deallocate_pinned(std::byte* pointer) { GPUSHIP_CALL(table, cuMemFreeHost, pointer); }
+
+std::byte* register_host(void* pointer, uint64_t bytes) {
+    check_pinning("cuMemHostRegister_v2",
+                  table.cuMemHostRegister_v2(pointer, bytes, CU_MEMHOSTREGISTER_PORTABLE), bytes);
+    return static_cast<std::byte*>(pointer);
+}
+
+void unregister_host(std::byte* pointer) { GPUSHIP_CALL(table, cuMemHostUnregister, pointer); }
+
+PointerFacts inspect(const void* pointer) {
+    PointerFacts facts;
+    unsigned type = 0;
+    unsigned managed = 0;
+    CUdeviceptr start = 0;
+    size_t size = 0;
+    std::array attributes = {
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED,
+        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,   CU_POINTER_ATTRIBUTE_CONTEXT,
+        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+    std::array<void*, attributes.size()> values = {&type,          &managed, &facts.ordinal,
+                                                   &facts.context, &start,   &size};
+    // Unlike the singular form, this succeeds for a pointer that CUDA does not know.
+    GPUSHIP_CALL(table, cuPointerGetAttributes, unsigned{attributes.size()}, attributes.data(),
+                 values.data(), address(pointer));
+    using Kind = PointerFacts::Kind;
+    facts.kind = managed != 0                   ? Kind::Managed
+                 : type == CU_MEMORYTYPE_DEVICE ? Kind::Device
+                 : type == CU_MEMORYTYPE_HOST   ? Kind::Pinned
+                                                : Kind::Pageable;
+    const uint64_t offset = address(pointer) - start;
+    facts.bytes_left = offset < size ? size - offset : 0;
+    return facts;
+}
+
+void copy(void* target, const void* source, uint64_t bytes, Stream stream) {
+    GPUSHIP_CALL(table, cuMemcpyAsync, address(target), address(source), bytes, stream);
+}
+
+void copy_rows(void* target, uint64_t target_pitch, const void* source, uint64_t source_pitch,
+               uint64_t row_bytes, uint64_t rows, Stream stream) {
+    CUDA_MEMCPY2D request{};
+    request.srcMemoryType = CU_MEMORYTYPE_UNIFIED;
+    request.srcDevice = address(source);
+    request.srcPitch = source_pitch;
+    request.dstMemoryType = CU_MEMORYTYPE_UNIFIED;
+    request.dstDevice = address(target);
+    request.dstPitch = target_pitch;
+    request.WidthInBytes = row_bytes;
+    request.Height = rows;
+    GPUSHIP_CALL(table, cuMemcpy2DAsync_v2, &request, stream);
+}
+
+void clear(void* target, uint64_t bytes, Stream stream) {
+    GPUSHIP_CALL(table, cuMemsetD8Async, address(target), 0, bytes, stream);
+}
+
+Stream create_stream() {
+    Stream stream = nullptr;
+    GPUSHIP_CALL(table, cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
+    return stream;
+}
+
+void destroy_stream(Stream stream) { GPUSHIP_CALL(table, cuStreamDestroy_v2, stream); }
+
+Context context_of(Stream stream) {
+    Context context = nullptr;
+    GPUSHIP_CALL(table, cuStreamGetCtx, stream, &context);
+    return context;
+}
+
+void poll(Stream stream) { is_done("cuStreamQuery", table.cuStreamQuery(stream)); }
+
+void synchronize(Stream stream) { GPUSHIP_CALL(table, cuStreamSynchronize, stream); }
+
+void wait(Stream stream, Event event) { GPUSHIP_CALL(table, cuStreamWaitEvent, stream, event, 0); }
+
+Event create_event(bool timed) {
+    Event event = nullptr;
+    GPUSHIP_CALL(table, cuEventCreate, &event, timed ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING);
+    return event;
+}
+
+void destroy_event(Event event) { GPUSHIP_CALL(table, cuEventDestroy_v2, event); }
+
+void record(Event event, Stream stream) { GPUSHIP_CALL(table, cuEventRecord, event, stream); }
+
+bool reached(Event event) { return is_done("cuEventQuery", table.cuEventQuery(event)); }
+
+void synchronize(Event event) { GPUSHIP_CALL(table, cuEventSynchronize, event); }
+
+float elapsed_milliseconds(Event start, Event end) {
+    float milliseconds = 0;
+    GPUSHIP_CALL(table, cuEventElapsedTime, &milliseconds, start, end);
+    return milliseconds;
+}
+
+Module load_module(const void* fatbin) {
+    Module module = nullptr;
+    GPUSHIP_CALL(table, cuModuleLoadData, &module, fatbin);
+    return module;
+}
+
+void unload_module(Module module) { GPUSHIP_CALL(table, cuModuleUnload, module); }
+
+Function find_function(Module module, const char* name) {
+    Function function = nullptr;
+    GPUSHIP_CALL(table, cuModuleGetFunction, &function, module, name);
+    return function;
+}
+
+void launch(Function function, uint32_t blocks, uint32_t threads, const void* arguments,
+            Stream stream) {
+    void* parameter = const_cast<void*>(arguments);
+    GPUSHIP_CALL(table, cuLaunchKernel, function, blocks, 1, 1, threads, 1, 1, 0, stream,
+                 &parameter, nullptr);
+}
+
+}  // namespace gpuship::driver

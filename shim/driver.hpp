@@ -1,0 +1,111 @@
+// The CUDA driver API. Every function throws Error if the driver refuses. Except where a context
+// is named, they work in the thread's current one.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "shim/table.hpp"
+
+// The driver's own opaque types, so that handles pass to and from the caller without casts.
+struct CUctx_st;
+struct CUstream_st;
+struct CUevent_st;
+struct CUmod_st;
+struct CUfunc_st;
+
+namespace gpuship::driver {
+
+using Context = CUctx_st*;
+using Stream = CUstream_st*;
+using Event = CUevent_st*;
+using Module = CUmod_st*;
+using Function = CUfunc_st*;
+using Uuid = std::array<uint8_t, 16>;
+
+// The first makes start(), device_count() and describe() usable, and the second all the rest.
+shim::MissingExports bind_listing(const platform::Module& module);
+shim::MissingExports bind_compute(const platform::Module& module);
+
+struct DeviceFacts {
+    int ordinal = 0;
+    std::string name;
+    int capability = 0;
+    uint64_t memory_bytes = 0;
+    int multiprocessors = 0;
+    int clock_khz = 0;
+    int memory_clock_khz = 0;
+    int fp64_ratio = 0;
+    bool watchdog = false;
+    bool integrated = false;
+    bool tcc = false;
+    bool prohibited = false;
+    Uuid uuid{};
+};
+
+void start();
+int device_count();
+// All but the UUID.
+DeviceFacts describe(int ordinal);
+Uuid device_uuid(int ordinal);
+
+Context retain_primary(int ordinal);
+void release_primary(int ordinal);
+Context current_context();
+int current_ordinal();
+void push(Context context);
+void pop();
+// A number that no other context of this process has had, or 0 if `context` has been destroyed.
+uint64_t context_id(Context context);
+
+uint64_t free_memory();
+std::byte* allocate(uint64_t bytes);
+void deallocate(std::byte* pointer);
+std::byte* allocate_pinned(uint64_t bytes);
+void deallocate_pinned(std::byte* pointer);
+std::byte* register_host(void* pointer, uint64_t bytes);
+void unregister_host(std::byte* pointer);
+
+struct PointerFacts {
+    enum class Kind { Pageable, Pinned, Device, Managed };
+
+    Kind kind = Kind::Pageable;
+    int ordinal = 0;
+    Context context = nullptr;  // null for memory that belongs to no one context
+    uint64_t bytes_left = 0;    // from the pointer to the end of its allocation
+};
+
+PointerFacts inspect(const void* pointer);
+
+// Each side is device or pinned memory.
+void copy(void* target, const void* source, uint64_t bytes, Stream stream);
+void copy_rows(void* target, uint64_t target_pitch, const void* source, uint64_t source_pitch,
+               uint64_t row_bytes, uint64_t rows, Stream stream);
+void clear(void* target, uint64_t bytes, Stream stream);
+
+// It does not wait for CUDA's default stream.
+Stream create_stream();
+void destroy_stream(Stream stream);
+Context context_of(Stream stream);
+// Does not wait, but throws if earlier work has faulted.
+void poll(Stream stream);
+void synchronize(Stream stream);
+void wait(Stream stream, Event event);
+
+Event create_event(bool timed);
+void destroy_event(Event event);
+void record(Event event, Stream stream);
+bool reached(Event event);
+void synchronize(Event event);
+float elapsed_milliseconds(Event start, Event end);
+
+Module load_module(const void* fatbin);
+void unload_module(Module module);
+Function find_function(Module module, const char* name);
+// `arguments` is the kernel's one parameter.
+void launch(Function function, uint32_t blocks, uint32_t threads, const void* arguments,
+            Stream stream);
+
+}  // namespace gpuship::driver

@@ -1,0 +1,35 @@
+// The shape of an array of up to four dimensions in memory.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace gpuship {
+
+struct Strided {
+    // Slowest first. Dimensions that are not used have extent 1.
+    std::array<int64_t, 4> extents{1, 1, 1, 1};
+    std::array<int64_t, 4> strides{};  // in elements, never negative
+    int64_t element_bytes = 1;
+
+    static Strided flat(int64_t count, int64_t element_bytes);
+
+    [[nodiscard]] int64_t count() const;
+    // From the first element to the end of the last. Refuses `name` if that passes max_size.
+    [[nodiscard]] int64_t span_bytes(std::string_view name) const;
+    [[nodiscard]] int64_t packed_bytes() const { return count() * element_bytes; }
+
+    // The same extents with no gaps.
+    [[nodiscard]] Strided packed() const;
+    [[nodiscard]] Strided with_batch(int64_t batch) const;
+    // The same elements in the same order, in as few dimensions as possible: the last ones.
+    [[nodiscard]] Strided merged() const;
+
+    [[nodiscard]] bool is_packed() const;
+    // Whether, in some order, each dimension steps over all of the ones before. No two elements of
+    // such an array coincide.
+    [[nodiscard]] bool nests() const;
+};
+
+}  // namespace gpuship

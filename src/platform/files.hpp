@@ -1,0 +1,55 @@
+// Paths and reading files. The loader uses these in place of std::filesystem's operations, which
+// in some C++ libraries fail on Windows' long and network paths.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+
+namespace gpuship::platform {
+
+using Path = std::filesystem::path;
+
+enum class Os { Windows, Linux };
+
+Os host_os();
+
+Path from_utf8(std::string_view text);
+std::string to_utf8(const Path& path);
+
+// `path` if it is absolute, else `base / path`.
+Path resolve(const Path& base, const Path& path);
+
+// These follow links.
+bool is_file(const Path& path);
+bool is_folder(const Path& path);
+bool same_file(const Path& first, const Path& second);
+
+class File {
+public:
+    // Throws GPU_ERROR_LIBRARY_DAMAGED, with the system's reason, if it cannot be opened.
+    explicit File(Path path);
+    File(const File&) = delete;
+    File& operator=(const File&) = delete;
+    ~File();
+
+    [[nodiscard]] const Path& path() const { return path_; }
+    [[nodiscard]] uint64_t size() const { return size_; }
+    // Fills all of `bytes`, or throws as the constructor does.
+    void read(uint64_t offset, std::span<std::byte> bytes) const;
+
+private:
+    [[noreturn]] void fail(const char* call, int code, const std::string& reason) const;
+
+    Path path_;
+    intptr_t handle_ = -1;
+    uint64_t size_ = 0;
+};
+
+// In lowercase hexadecimal. Memory use does not grow with the file.
+std::string sha256(const File& file);
+
+}  // namespace gpuship::platform

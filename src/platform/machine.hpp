@@ -1,0 +1,37 @@
+// What the operating system knows about NVIDIA's cards and driver. Asking starts no driver and
+// wakes no card.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "platform/files.hpp"
+
+namespace gpuship::platform {
+
+struct Card {
+    std::string name;  // empty if the system has none for it
+    uint32_t pci_device = 0;
+    std::string kernel_driver;  // Linux: the module that owns it, such as "nouveau"
+};
+
+struct Machine {
+    Os os = Os::Linux;
+    std::vector<Card> cards;
+    // As the system writes it: "27.21.14.5182" on Windows, the loaded kernel module's on Linux.
+    std::string driver_version;
+
+    // The rest is false or empty on Windows.
+    bool has_device_nodes = false;
+    bool in_container = false;
+    bool in_wsl = false;
+    std::optional<bool> counters_need_admin;
+};
+
+Machine inspect_machine();
+
+// The version in the name of the file that the driver's library resolves to; empty if it has none.
+std::string driver_library_version(const Path& library);
+
+}  // namespace gpuship::platform

@@ -1,0 +1,37 @@
+// The process that we are a guest in.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+#include "platform/files.hpp"
+
+namespace gpuship::platform {
+
+std::optional<std::string> environment(const char* name);
+
+// Exit handlers run newest first, so call this after a vendor library has made its own: from then
+// on process_is_ending() turns true before that library is torn down.
+void watch_for_exit();
+bool process_is_ending() noexcept;
+
+// After this, is_forked_child() is true in children that fork without exec.
+void watch_for_fork();
+bool is_forked_child() noexcept;
+
+// "gpuship" becomes "gpuship.exe" on Windows.
+std::string program_file_name(const std::string& name);
+
+struct ChildResult {
+    bool timed_out = false;
+    std::string ending;  // how it ended, such as "signal 11"
+    std::string output;
+};
+
+// Runs `program` with one plain argument and collects its standard output. It gets no input and no
+// window, and is ended at the time limit. Throws if it cannot be started.
+ChildResult run_child(const Path& program, const std::string& argument,
+                      std::chrono::milliseconds limit);
+
+}  // namespace gpuship::platform

@@ -1,0 +1,40 @@
+#include "platform/console.hpp"
+
+#include "platform/windows/win32.hpp"
+// shellapi.h needs windows.h before it.
+#include <shellapi.h>
+
+namespace gpuship::platform {
+
+// main()'s own arguments have been through the ANSI code page.
+std::vector<std::string> program_arguments(int /*count*/, char** /*arguments*/) {
+    int count = 0;
+    const std::unique_ptr<wchar_t*, decltype(&LocalFree)> wide(
+        CommandLineToArgvW(GetCommandLineW(), &count), LocalFree);
+    std::vector<std::string> arguments;
+    for (int index = 0; wide && index < count; ++index) {
+        arguments.push_back(narrow(wide.get()[index]));
+    }
+    return arguments;
+}
+
+void print(std::FILE* stream, std::string_view text) {
+    HANDLE handle = GetStdHandle(stream == stderr ? STD_ERROR_HANDLE : STD_OUTPUT_HANDLE);
+    DWORD ignored = 0;
+    if (GetConsoleMode(handle, &ignored) != 0) {
+        const std::wstring wide = widen(text);
+        WriteConsoleW(handle, wide.data(), static_cast<DWORD>(wide.size()), &ignored, nullptr);
+    } else {
+        WriteFile(handle, text.data(), static_cast<DWORD>(text.size()), &ignored, nullptr);
+    }
+}
+
+void fail_quietly() {
+    SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
+    SetUnhandledExceptionFilter([](EXCEPTION_POINTERS* exception) -> LONG {
+        TerminateProcess(GetCurrentProcess(), exception->ExceptionRecord->ExceptionCode);
+        return EXCEPTION_EXECUTE_HANDLER;
+    });
+}
+
+}  // namespace gpuship::platform

@@ -1,0 +1,129 @@
+#include "platform/windows/win32.hpp"
+// bcrypt.h needs windows.h before it.
+#include <bcrypt.h>
+
+#include <algorithm>
+#include <optional>
+#include <tuple>
+
+#include "core/error.hpp"
+#include "platform/native.hpp"
+
+namespace gpuship::platform {
+namespace {
+
+// Null on failure. A running program's DLLs can be opened only if everything is shared.
+Handle open_existing(const Path& path, DWORD access) {
+    HANDLE handle = CreateFileW(long_form(path).c_str(), access,
+                                FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
+                                OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, nullptr);
+    return Handle(handle == INVALID_HANDLE_VALUE ? nullptr : handle);
+}
+
+std::optional<std::tuple<DWORD, DWORD, DWORD>> identity(const Path& path) {
+    const Handle handle = open_existing(path, 0);
+    BY_HANDLE_FILE_INFORMATION info{};
+    // Some network file systems give every file the index 0.
+    if (!handle || GetFileInformationByHandle(handle.get(), &info) == 0 ||
+        (info.nFileIndexHigh | info.nFileIndexLow) == 0) {
+        return std::nullopt;
+    }
+    return std::tuple(info.dwVolumeSerialNumber, info.nFileIndexHigh, info.nFileIndexLow);
+}
+
+void check_bcrypt(const char* call, NTSTATUS status) {
+    if (status < 0) {
+        throw Error(GPU_ERROR_VENDOR_FAILED, "Windows could not compute a SHA-256")
+            .with_vendor(call, status);
+    }
+}
+
+HANDLE as_handle(intptr_t value) {
+    return reinterpret_cast<HANDLE>(value);  // NOLINT(performance-no-int-to-ptr): it was one
+}
+
+}  // namespace
+
+Os host_os() { return Os::Windows; }
+
+Path from_utf8(std::string_view text) { return widen(text); }
+
+std::string to_utf8(const Path& path) { return narrow(path.native()); }
+
+Path resolve(const Path& base, const Path& path) {
+    // libstdc++ does not take \\server\share for absolute.
+    const bool is_network = path.native().starts_with(LR"(\\)") || path.native().starts_with(L"//");
+    return short_form(long_form(is_network ? path : base / path));
+}
+
+bool is_file(const Path& path) {
+    const DWORD attributes = GetFileAttributesW(long_form(path).c_str());
+    return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) == 0;
+}
+
+bool is_folder(const Path& path) {
+    const DWORD attributes = GetFileAttributesW(long_form(path).c_str());
+    return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
+}
+
+bool same_file(const Path& first, const Path& second) {
+    if (CompareStringOrdinal(long_form(first).c_str(), -1, long_form(second).c_str(), -1, TRUE) ==
+        CSTR_EQUAL) {
+        return true;
+    }
+    const auto first_identity = identity(first);
+    return first_identity && first_identity == identity(second);
+}
+
+File::File(Path path) : path_(std::move(path)) {
+    Handle handle = open_existing(path_, GENERIC_READ);
+    LARGE_INTEGER size{};
+    if (!handle || GetFileSizeEx(handle.get(), &size) == 0) {
+        const DWORD code = GetLastError();
+        fail("CreateFileW", static_cast<int>(code), error_text(code));
+    }
+    size_ = static_cast<uint64_t>(size.QuadPart);
+    handle_ = reinterpret_cast<intptr_t>(handle.release());
+}
+
+File::~File() { CloseHandle(as_handle(handle_)); }
+
+void File::read(uint64_t offset, std::span<std::byte> bytes) const {
+    while (!bytes.empty()) {
+        OVERLAPPED position{};
+        position.Offset = static_cast<DWORD>(offset);
+        position.OffsetHigh = static_cast<DWORD>(offset >> 32U);
+        const auto wanted = static_cast<DWORD>(std::min(bytes.size(), size_t{1} << 24U));
+        DWORD count = 0;
+        const bool done =
+            ReadFile(as_handle(handle_), bytes.data(), wanted, &count, &position) != 0;
+        if (!done || count == 0) {
+            const DWORD code = done ? ERROR_HANDLE_EOF : GetLastError();
+            fail("ReadFile", static_cast<int>(code), error_text(code));
+        }
+        bytes = bytes.subspan(count);
+        offset += count;
+    }
+}
+
+Digest native_sha256(const std::function<std::span<std::byte>()>& next_block) {
+    BCRYPT_ALG_HANDLE provider = nullptr;
+    check_bcrypt("BCryptOpenAlgorithmProvider",
+                 BCryptOpenAlgorithmProvider(&provider, BCRYPT_SHA256_ALGORITHM, nullptr, 0));
+    const std::unique_ptr<void, void (*)(void*)> provider_owner(
+        provider, [](void* handle) { BCryptCloseAlgorithmProvider(handle, 0); });
+    BCRYPT_HASH_HANDLE hash = nullptr;
+    check_bcrypt("BCryptCreateHash", BCryptCreateHash(provider, &hash, nullptr, 0, nullptr, 0, 0));
+    const std::unique_ptr<void, void (*)(void*)> hash_owner(
+        hash, [](void* handle) { BCryptDestroyHash(handle); });
+    for (auto block = next_block(); !block.empty(); block = next_block()) {
+        check_bcrypt("BCryptHashData", BCryptHashData(hash, reinterpret_cast<UCHAR*>(block.data()),
+                                                      static_cast<ULONG>(block.size()), 0));
+    }
+    Digest digest;
+    check_bcrypt("BCryptFinishHash",
+                 BCryptFinishHash(hash, digest.data(), static_cast<ULONG>(digest.size()), 0));
+    return digest;
+}
+
+}  // namespace gpuship::platform

@@ -1,0 +1,78 @@
+#include "platform/windows/win32.hpp"
+// psapi.h needs windows.h before it.
+#include <psapi.h>
+
+#include "platform/native.hpp"
+
+namespace gpuship::platform {
+namespace {
+
+HMODULE own_handle(DWORD flags) noexcept {
+    static const wchar_t anchor = 0;
+    HMODULE module = nullptr;
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | flags, &anchor, &module);
+    return module;
+}
+
+}  // namespace
+
+LoadAttempt::LoadAttempt(Source source)
+    : flags_(LOAD_LIBRARY_SEARCH_SYSTEM32 |
+             (source == Source::Application ? LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR : 0U)) {
+    // Without this, a bad image opens a message box.
+    DWORD previous = 0;
+    SetThreadErrorMode(SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX, &previous);
+    previous_error_mode_ = previous;
+}
+
+LoadAttempt::~LoadAttempt() { SetThreadErrorMode(previous_error_mode_, nullptr); }
+
+Path LoadAttempt::loadable(const Path& path) { return long_form(path); }
+
+// Empty if the module has been unloaded meanwhile.
+Path module_file(void* handle) {
+    return short_form(filled_text([&](wchar_t* buffer, DWORD room) {
+        return GetModuleFileNameW(static_cast<HMODULE>(handle), buffer, room);
+    }));
+}
+
+LoadFailure LoadAttempt::failure(const std::error_code& code) {
+    using Kind = LoadFailure::Kind;
+    const auto number = static_cast<DWORD>(code.value());
+    const bool no_memory = number == ERROR_COMMITMENT_LIMIT || number == ERROR_NOT_ENOUGH_MEMORY ||
+                           number == ERROR_OUTOFMEMORY;
+    const Kind kind = number == ERROR_MOD_NOT_FOUND    ? Kind::FileMissing
+                      : number == ERROR_PROC_NOT_FOUND ? Kind::ExportMissing
+                      : no_memory                      ? Kind::SystemMemory
+                                                       : Kind::Other;
+    return {kind, "LoadLibraryExW", code.value(), error_text(number)};
+}
+
+const char* driver_library_name() { return "nvcuda.dll"; }
+
+std::vector<Path> loaded_modules() {
+    std::vector<HMODULE> modules;
+    size_t count = 256;
+    while (count > modules.size()) {
+        modules.resize(count);
+        DWORD bytes = 0;
+        K32EnumProcessModules(GetCurrentProcess(), modules.data(),
+                              static_cast<DWORD>(modules.size() * sizeof(HMODULE)), &bytes);
+        count = bytes / sizeof(HMODULE);
+    }
+    modules.resize(count);
+    std::vector<Path> paths;
+    paths.reserve(count);
+    for (HMODULE module : modules) {
+        paths.push_back(module_file(module));
+    }
+    return paths;
+}
+
+void alias_module(const std::string& /*alias*/, const std::string& /*name*/) {}
+
+Path own_module() { return module_file(own_handle(GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT)); }
+
+void pin_own_module() noexcept { own_handle(GET_MODULE_HANDLE_EX_FLAG_PIN); }
+
+}  // namespace gpuship::platform

@@ -1,0 +1,63 @@
+#include "platform/windows/win32.hpp"
+
+#include <array>
+
+#include "core/text.hpp"
+
+namespace gpuship::platform {
+
+std::string narrow(std::wstring_view text) {
+    const auto convert = [&](char* target, size_t room) {
+        return static_cast<size_t>(WideCharToMultiByte(CP_UTF8, 0, text.data(),
+                                                       static_cast<int>(text.size()), target,
+                                                       static_cast<int>(room), nullptr, nullptr));
+    };
+    std::string result(convert(nullptr, 0), '\0');
+    convert(result.data(), result.size());
+    return result;
+}
+
+std::wstring widen(std::string_view text) {
+    const auto convert = [&](wchar_t* target, size_t room) {
+        return static_cast<size_t>(MultiByteToWideChar(CP_UTF8, 0, text.data(),
+                                                       static_cast<int>(text.size()), target,
+                                                       static_cast<int>(room)));
+    };
+    std::wstring result(convert(nullptr, 0), L'\0');
+    convert(result.data(), result.size());
+    return result;
+}
+
+std::string error_text(DWORD code) {
+    std::array<wchar_t, 512> buffer{};
+    const DWORD length = FormatMessageW(
+        FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS | FORMAT_MESSAGE_MAX_WIDTH_MASK,
+        nullptr, code, 0, buffer.data(), static_cast<DWORD>(buffer.size()), nullptr);
+    const std::string text = narrow({buffer.data(), length});
+    return text.empty() ? cat("error ", code) : text.substr(0, text.find_last_not_of(" .\r\n") + 1);
+}
+
+std::wstring long_form(const Path& path) {
+    if (path.native().starts_with(LR"(\\?\)")) {
+        return path.native();
+    }
+    // The long form turns off the handling of `/` and `..`, so that is done first.
+    std::wstring full = filled_text([&](wchar_t* buffer, DWORD room) {
+        return GetFullPathNameW(path.c_str(), room, buffer, nullptr);
+    });
+    if (full.size() < MAX_PATH) {
+        return full;
+    }
+    return full.starts_with(LR"(\\)") ? LR"(\\?\UNC)" + full.substr(1) : LR"(\\?\)" + full;
+}
+
+Path short_form(const Path& path) {
+    const std::wstring& text = path.native();
+    if (text.starts_with(LR"(\\?\UNC\)")) {
+        return L"\\" + text.substr(7);
+    }
+    const bool on_drive = text.starts_with(LR"(\\?\)") && text.size() > 5 && text[5] == L':';
+    return on_drive ? Path(text.substr(4)) : path;
+}
+
+}  // namespace gpuship::platform

@@ -1,0 +1,67 @@
+// What is known about NVIDIA's files.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/generations.hpp"
+#include "core/version.hpp"
+#include "platform/files.hpp"
+
+namespace gpuship::bundle {
+
+using platform::Os;
+using platform::Path;
+
+enum class Library { Cufft, CublasLt, Cublas, Cudnn };
+
+const char* library_name(Library library);
+
+// Files of one family must come from one release, and so from one folder.
+Library family_of(Library library);
+
+struct Feature {
+    uint32_t bit;  // GPU_FEATURE_*
+    const char* name;
+    Library library;
+};
+
+std::span<const Feature> features();
+// Null if there is none.
+const Feature* find_feature(uint32_t bit);
+const Feature* find_feature(std::string_view name);
+uint32_t all_feature_bits();
+
+// One shared library.
+struct Part {
+    Library library;
+    const char* stem;
+    uint32_t needed_by;  // GPU_FEATURE_* bits
+    int since_minor;     // the release of its library that added it
+    bool is_entry;       // the one whose exports we call
+
+    [[nodiscard]] std::string file_name(Os os, int cuda) const;
+};
+
+// Dependencies come before what needs them.
+std::span<const Part> parts();
+const Part& part_named(std::string_view stem);
+
+// Whether `file_name` is `name`, or on Linux a fuller form such as libcufft.so.12.0.0.61.
+bool is_file_named(std::string_view file_name, std::string_view name);
+
+// Whether this looks like a toolkit library of any release. The driver's files do not.
+bool is_toolkit_library(std::string_view file_name);
+
+const char* least_driver(const Generation& generation, Os os);
+
+// The cards that one release of a library serves.
+struct CardRange {
+    int least = 0;
+    int newest_family = 0;  // a capability's major number; 0 if newer cards are not ruled out
+};
+
+CardRange card_range(Library library, int cuda, const std::optional<Version>& version);
+
+}  // namespace gpuship::bundle

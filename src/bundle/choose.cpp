@@ -1,0 +1,149 @@
+#include "bundle/choose.hpp"
+
+#include <bit>
+
+namespace gpuship::bundle {
+namespace {
+
+Problem driver_obstacle(const LibrarySet& set, const Target& target) {
+    if (target.driver_cuda / 1000 >= set.cuda) {
+        return std::nullopt;
+    }
+    const std::string needed = least_driver(*find_generation(set.cuda), target.os);
+    const std::string found = target.driver_version.empty()
+                                  ? cat("one for CUDA ", cuda_version_text(target.driver_cuda))
+                                  : target.driver_version;
+    return Error(GPU_ERROR_DRIVER_TOO_OLD, cat("The NVIDIA driver is ", found, "; this program's ",
+                                               library_name(set.feature->library), " for CUDA ",
+                                               set.cuda, " needs ", needed, " or newer"))
+        .with_versions(target.driver_version, needed);
+}
+
+// Lower for an obstacle that is nearer to being overcome.
+int distance(const Error& error) {
+    return error.status == GPU_ERROR_NOT_SHIPPED          ? 3
+           : error.status == GPU_ERROR_DEVICE_UNSUPPORTED ? 2
+           : error.status == GPU_ERROR_DRIVER_TOO_OLD     ? 1
+                                                          : 0;
+}
+
+Error absent(const Feature& feature, const Target& target, int cuda, const Path& root) {
+    if ((target.required_features & feature.bit) == 0) {
+        return Error(GPU_ERROR_NOT_SHIPPED,
+                     cat("The feature \"", feature.name, "\" is not installed: there is no ",
+                         library_name(feature.library), " in ", platform::to_utf8(root),
+                         " or its cuda folder"))
+            .with_remedy(GPU_REMEDY_REINSTALL_PROGRAM, "Install the program with that feature");
+    }
+    for (const Generation& generation : generations) {
+        if (cuda == 0 && generation.cuda <= target.driver_cuda / 1000 &&
+            generation.least_capability <= target.capability) {
+            cuda = generation.cuda;
+        }
+    }
+    const auto entry = std::ranges::find_if(parts(), [&](const Part& part) {
+        return part.library == feature.library && part.is_entry;
+    });
+    return missing_file(root / "cuda" / cat(cuda) / entry->file_name(target.os, cuda));
+}
+
+}  // namespace
+
+Problem card_obstacle(Library library, int cuda, const std::optional<Version>& version,
+                      const CardRange& range, const Target& target) {
+    const bool too_old = target.capability < range.least;
+    if (!too_old && (range.newest_family == 0 || target.capability / 10 <= range.newest_family)) {
+        return std::nullopt;
+    }
+    const std::string found = capability_text(target.capability);
+    const std::string facts =
+        cat("The ", target.card_name, " has compute capability ", found, "; this program's ",
+            library_name(library), version ? " " + version->text() : "", " for CUDA ", cuda);
+    if (too_old) {
+        const std::string needed = capability_text(range.least);
+        return Error(GPU_ERROR_DEVICE_UNSUPPORTED, cat(facts, " needs ", needed, " or newer"))
+            .with_versions(found, needed);
+    }
+    return Error(GPU_ERROR_DEVICE_UNSUPPORTED, cat(facts, " is older than that card"))
+        .with_remedy(GPU_REMEDY_UPDATE_PROGRAM)
+        .with_versions(found, "");
+}
+
+Problem obstacle(const LibrarySet& set, const Target& target) {
+    const Library library = set.feature->library;
+    if (target.pinned_cuda != 0 && set.cuda != target.pinned_cuda) {
+        return Error(GPU_ERROR_NOT_SHIPPED,
+                     cat("This program uses CUDA ", target.pinned_cuda, " only, and the ",
+                         library_name(library), " in ", platform::to_utf8(set.folder),
+                         " is for CUDA ", set.cuda))
+            .with_versions(cat(set.cuda), cat(target.pinned_cuda));
+    }
+    // The card comes before the driver, since no update would help a card that is too old.
+    if (Problem problem = card_obstacle(library, set.cuda, set.version,
+                                        card_range(library, set.cuda, set.version), target)) {
+        return problem;
+    }
+    const Problem problem = driver_obstacle(set, target);
+    return problem ? problem : set.problem;
+}
+
+uint32_t shipped_features(std::span<const LibrarySet> sets) {
+    uint32_t listed = 0;
+    uint32_t found = 0;
+    for (const LibrarySet& set : sets) {
+        (set.has_manifest ? listed : found) |= set.feature->bit;
+    }
+    return listed != 0 ? listed : found;
+}
+
+Choice choose(std::span<const LibrarySet> sets, const Target& target) {
+    const auto merit = [&](const Choice& choice) {
+        return std::pair(std::popcount(choice.features & target.required_features),
+                         std::popcount(choice.features));
+    };
+    Choice best;
+    for (const Generation& generation : generations) {
+        Choice candidate{generation.cuda, 0};
+        for (const LibrarySet& set : sets) {
+            if (set.cuda == generation.cuda && !obstacle(set, target)) {
+                candidate.features |= set.feature->bit;
+            }
+        }
+        if (merit(candidate) > merit(best)) {
+            best = candidate;
+        }
+    }
+    return best;
+}
+
+const LibrarySet& pick(std::span<const LibrarySet> sets, const Target& target,
+                       const Feature& feature, int cuda, const Path& root) {
+    Problem nearest;
+    const LibrarySet* other_generation = nullptr;
+    for (const LibrarySet& set : sets) {
+        if (set.feature != &feature) {
+            continue;
+        }
+        Problem problem = obstacle(set, target);
+        if (!problem && set.cuda == cuda) {
+            return set;
+        }
+        if (!problem) {
+            other_generation = &set;
+        } else if (!nearest || distance(*problem) < distance(*nearest)) {
+            nearest = std::move(problem);
+        }
+    }
+    if (other_generation != nullptr && (!nearest || distance(*nearest) > 0)) {
+        throw Error(
+            GPU_ERROR_LIBRARY_MISMATCH,
+            cat("The ", library_name(feature.library), " in ",
+                platform::to_utf8(other_generation->folder), " is for CUDA ",
+                other_generation->cuda, ", but this program's other libraries are for CUDA ", cuda))
+            .with_versions(cat(other_generation->cuda), cat(cuda));
+    }
+    throw_if(nearest);
+    throw absent(feature, target, target.pinned_cuda != 0 ? target.pinned_cuda : cuda, root);
+}
+
+}  // namespace gpuship::bundle

@@ -1,0 +1,43 @@
+// Which sets to load. Everything here is a pure function of its arguments.
+#pragma once
+
+#include "bundle/library_set.hpp"
+
+namespace gpuship::bundle {
+
+// The machine that the sets must run on, and the application's wishes.
+struct Target {
+    Os os = Os::Linux;
+    int driver_cuda = 0;         // as CUDA gives it, such as 12040
+    std::string driver_version;  // NVIDIA's number, if known
+    std::string card_name;
+    int capability = 0;
+    uint32_t required_features = 0;
+    int pinned_cuda = 0;
+};
+
+// Why a library cannot run on the target's card, if it cannot.
+Problem card_obstacle(Library library, int cuda, const std::optional<Version>& version,
+                      const CardRange& range, const Target& target);
+
+// Why a set cannot be used, if it cannot: by the pin, the card, the driver or its files.
+Problem obstacle(const LibrarySet& set, const Target& target);
+
+// The features that have a manifest or, if none has, those whose files were found.
+uint32_t shipped_features(std::span<const LibrarySet> sets);
+
+struct Choice {
+    int cuda = 0;           // 0 if no set can run
+    uint32_t features = 0;  // those that it serves
+};
+
+// The CUDA major version that serves the most required features, then the most others, and is the
+// newest of those.
+Choice choose(std::span<const LibrarySet> sets, const Target& target);
+
+// The set that serves `feature` on `cuda`. If there is none, throws the reason that the user can
+// do the most about. `root` is only named in messages.
+const LibrarySet& pick(std::span<const LibrarySet> sets, const Target& target,
+                       const Feature& feature, int cuda, const Path& root);
+
+}  // namespace gpuship::bundle

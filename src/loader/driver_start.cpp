@@ -1,0 +1,85 @@
+#include "loader/driver_start.hpp"
+
+#include <mutex>
+
+#include "bundle/library_set.hpp"
+#include "core/immortal.hpp"
+#include "core/log.hpp"
+#include "loader/options.hpp"
+#include "platform/process.hpp"
+#include "probe/verdict.hpp"
+
+namespace gpuship::loader {
+namespace {
+
+// Each optional is set once and then never changes.
+struct State {
+    std::mutex mutex;
+    std::optional<probe::Summary> isolated;
+    std::optional<probe::Facts> facts;
+};
+
+void check_enabled() {
+    const std::string value = platform::environment("GPUSHIP_DISABLE").value_or("");
+    if (!value.empty() && value != "0") {
+        throw Error(GPU_ERROR_DISABLED,
+                    cat("The GPU is turned off by GPUSHIP_DISABLE=", value, " in the environment"));
+    }
+}
+
+// Call it with the lock held.
+const probe::Summary& isolated_summary(State& state, const Options& chosen) {
+    if (!state.isolated) {
+        if (!platform::is_file(chosen.probe_helper)) {
+            throw bundle::missing_file(chosen.probe_helper);
+        }
+        state.isolated = probe::probe_in_child(chosen.probe_helper, chosen.probe_timeout);
+    }
+    return *state.isolated;
+}
+
+}  // namespace
+
+const probe::Facts& driver_facts() {
+    const Options& chosen = options();
+    check_enabled();
+    auto& state = immortal<State>();
+    const std::lock_guard lock(state.mutex);
+    if (!state.facts) {
+        if (chosen.isolate_probe || state.isolated) {
+            throw_if(isolated_summary(state, chosen).problem);
+        }
+        probe::Facts facts = probe::gather_from_driver();
+        if (!facts.library_path.empty()) {
+            platform::watch_for_fork();
+            platform::watch_for_exit();
+            log(GPU_LOG_INFO, "Started the driver ", facts.library_path, " ", facts.driver_version);
+        }
+        state.facts = std::move(facts);
+    }
+    return *state.facts;
+}
+
+const probe::Facts& working_driver() {
+    const probe::Facts& facts = driver_facts();
+    throw_if(probe::driver_verdict(facts));
+    return facts;
+}
+
+probe::Summary run_probe(int32_t mode) {
+    const Options& chosen = options();
+    check_enabled();
+    if (mode == GPU_PROBE_QUICK) {
+        const probe::Facts facts = probe::gather_from_system();
+        return probe::summarize(facts, probe::quick_verdict(facts));
+    }
+    if (mode == GPU_PROBE_ISOLATED) {
+        auto& state = immortal<State>();
+        const std::lock_guard lock(state.mutex);
+        return isolated_summary(state, chosen);
+    }
+    const probe::Facts& facts = driver_facts();
+    return probe::summarize(facts, probe::full_verdict(facts));
+}
+
+}  // namespace gpuship::loader

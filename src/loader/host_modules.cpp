@@ -1,0 +1,106 @@
+#include "loader/host_modules.hpp"
+
+#include <map>
+
+namespace gpuship::loader {
+namespace {
+
+using bundle::Library;
+using bundle::LibrarySet;
+using bundle::Part;
+using bundle::SetFile;
+using platform::Path;
+using platform::to_utf8;
+
+const Path* find_loaded(const std::vector<Path>& loaded, const std::string& name) {
+    const auto found = std::ranges::find_if(loaded, [&](const Path& path) {
+        return bundle::is_file_named(to_utf8(path.filename()), name);
+    });
+    return found == loaded.end() ? nullptr : &*found;
+}
+
+// Linux files often carry their version in their name alone.
+std::string version_text(const SetFile& file) {
+    if (file.version) {
+        return file.version->text();
+    }
+    std::error_code code;
+    const Path real = std::filesystem::canonical(file.path, code);
+    const std::string name = to_utf8((code ? file.path : real).filename());
+    const size_t at = name.find(".so.");
+    return at == std::string::npos ? "" : name.substr(at + 4);
+}
+
+}  // namespace
+
+Error conflict(const SetFile& host_file, const std::string& reason) {
+    const std::string version = version_text(host_file);
+    return Error(GPU_ERROR_LIBRARY_CONFLICT,
+                 cat("Another part of the program has already loaded ", to_utf8(host_file.path),
+                     version.empty() ? "" : cat(", version ", version),
+                     ", which cannot be used here. ", reason))
+        .with_versions(version, "")
+        .with_file(to_utf8(host_file.path));
+}
+
+LibrarySet with_host_modules(const LibrarySet& set, const std::vector<Path>& loaded) {
+    const platform::Os os = platform::host_os();
+    const auto name_of = [&](const Part& part) { return part.file_name(os, set.cuda); };
+    std::map<Library, Path> host_files;  // the first of each family
+    for (const Part& part : bundle::parts()) {
+        const Path* path = find_loaded(loaded, name_of(part));
+        if ((part.needed_by & set.feature->bit) != 0 && path != nullptr &&
+            !platform::same_file(*path, set.folder / name_of(part))) {
+            host_files.emplace(family_of(part.library), *path);
+        }
+    }
+    if (set.problem || host_files.empty()) {
+        return set;
+    }
+
+    const auto folder_of = [&](const Part& part) {
+        const auto host = host_files.find(family_of(part.library));
+        return host == host_files.end() ? set.folder : host->second.parent_path();
+    };
+    LibrarySet result = set;
+    bundle::inspect_files(result, os, [&](const Part& part) {
+        const Path* path = find_loaded(loaded, name_of(part));
+        return path != nullptr ? *path : folder_of(part) / name_of(part);
+    });
+    const SetFile* blamed = nullptr;
+    for (SetFile& file : result.files) {
+        const auto host = host_files.find(family_of(file.part->library));
+        file.adopted = host != host_files.end();
+        if (!file.adopted) {
+            const auto own = std::ranges::find(set.files, file.part, &SetFile::part);
+            file.sha256 = own == set.files.end() ? "" : own->sha256;
+            continue;
+        }
+        // The feature's own library comes last, and is the likelier cause.
+        blamed = file.path == host->second || blamed == nullptr ? &file : blamed;
+        if (!result.problem &&
+            !platform::same_file(file.path, folder_of(*file.part) / file.path.filename())) {
+            result.problem = Error(GPU_ERROR_LIBRARY_CONFLICT, cat("Its part ", to_utf8(file.path),
+                                                                   " came from another folder"));
+        }
+    }
+    if (blamed != nullptr && result.problem) {
+        result.problem = conflict(*blamed, result.problem->cause);
+    }
+    return result;
+}
+
+std::vector<Path> strangers(const std::vector<Path>& before, const std::vector<Path>& after,
+                            const std::vector<Path>& own) {
+    std::vector<Path> found;
+    for (const Path& path : after) {
+        const auto is_it = [&](const Path& other) { return platform::same_file(path, other); };
+        if (bundle::is_toolkit_library(to_utf8(path.filename())) &&
+            std::ranges::count(before, path) == 0 && std::ranges::none_of(own, is_it)) {
+            found.push_back(path);
+        }
+    }
+    return found;
+}
+
+}  // namespace gpuship::loader

@@ -1,0 +1,48 @@
+// The process's choice of card and of libraries, and what has been loaded of them.
+#pragma once
+
+#include "bundle/choose.hpp"
+#include "loader/driver_start.hpp"
+
+namespace gpuship::loader {
+
+// Made once, from the files and the host's modules at that moment.
+struct Selection {
+    std::vector<bundle::LibrarySet> sets;
+    const driver::DeviceFacts* device = nullptr;  // the default card
+    bundle::Target target;                        // for that card
+    bundle::Choice choice;
+};
+
+// Throws the driver's or the card's verdict.
+const Selection& selection();
+
+// Loads `feature` unless it is loaded, and throws unless it can run on `device`.
+void require_feature(const bundle::Feature& feature, const driver::DeviceFacts& device);
+
+// The sets that are loaded, as they were loaded.
+std::vector<bundle::LibrarySet> loaded_sets();
+
+// NVIDIA's libraries open further files by bare name when first used. This notices any that came
+// from outside the loaded sets while it lived.
+class OriginWatch {
+public:
+    OriginWatch();
+    [[nodiscard]] std::vector<platform::Path> strangers() const;
+
+private:
+    std::vector<platform::Path> before_;
+};
+
+// The error that a stranger makes.
+Error from_outside(const platform::Path& stranger);
+
+// Those that use_feature() has noticed.
+std::vector<platform::Path> strangers_at_first_use();
+
+// Runs `make_plan` once `feature` is loaded. The first time, it also confirms that doing so mixed
+// in no other copy of the feature's files.
+void use_feature(uint32_t feature_bit, const driver::DeviceFacts& device,
+                 const std::function<void()>& make_plan);
+
+}  // namespace gpuship::loader

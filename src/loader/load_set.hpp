@@ -1,0 +1,21 @@
+// Maps a set that has been chosen, and binds the shim's tables to it.
+#pragma once
+
+#include <map>
+
+#include "bundle/library_set.hpp"
+
+namespace gpuship::loader {
+
+struct LoadedLibrary {
+    Version version;
+    bundle::CardRange cards;
+};
+
+using LoadedLibraries = std::map<bundle::Library, LoadedLibrary>;
+
+// Loads every file of `set`, dependencies first, and adds its libraries to `loaded`. Those that are
+// there already stay as they are. Fills in the versions that only a loaded library tells.
+void load_set(bundle::LibrarySet& set, bool verify_hashes, LoadedLibraries& loaded);
+
+}  // namespace gpuship::loader

@@ -1,0 +1,30 @@
+// The outcome of a probe, in a form that can cross from a child process to its parent.
+#pragma once
+
+#include <chrono>
+
+#include "probe/facts.hpp"
+
+namespace gpuship::probe {
+
+struct Summary {
+    Problem problem;
+    bool card_present = false;
+    int cuda_version = 0;
+    int device_count = 0;
+    std::string driver_version;
+    std::string card_name;
+};
+
+Summary summarize(const Facts& facts, Problem verdict);
+
+// The argument that makes the `gpuship` command print answer_for_parent().
+inline constexpr const char* helper_argument = "probe-for-parent";
+
+// Starts the driver, and returns the line that probe_in_child() waits for.
+std::string answer_for_parent();
+
+// Runs `helper`. Throws only if that cannot be done, which says nothing about the driver.
+Summary probe_in_child(const platform::Path& helper, std::chrono::milliseconds limit);
+
+}  // namespace gpuship::probe

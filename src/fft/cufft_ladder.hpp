@@ -1,0 +1,31 @@
+// One cuFFT transform for any batch: a ladder of plans that share a work area.
+#pragma once
+
+#include "runtime/pieces.hpp"
+#include "shim/cufft.hpp"
+
+namespace gpuship::fft {
+
+class CufftLadder {
+public:
+    CufftLadder() = default;
+    CufftLadder(runtime::Context& context, const cufft::Shape& shape, int64_t largest_batch);
+
+    // Queues unscaled transforms. Complex-to-real ones overwrite their input.
+    void run(bool inverse, int64_t batch, const std::byte* input, std::byte* output) const;
+
+    [[nodiscard]] int64_t bytes() const { return work_area_.bytes(); }
+
+private:
+    struct Rung {
+        int64_t batch;
+        runtime::Owned<cufft::Plan, cufft::destroy> plan;
+    };
+
+    int64_t input_step_ = 0;
+    int64_t output_step_ = 0;
+    runtime::DeviceMemory work_area_;
+    std::vector<Rung> rungs_;
+};
+
+}  // namespace gpuship::fft

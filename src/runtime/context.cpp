@@ -1,0 +1,182 @@
+#include "runtime/context.hpp"
+
+#include <bit>
+
+#include "loader/libraries.hpp"
+#include "platform/process.hpp"
+#include "probe/verdict.hpp"
+
+namespace gpuship::runtime {
+namespace {
+
+constexpr int64_t smallest_slot = 16 * kibibyte;
+
+// Larger slots gain nothing, and fall out of the processor's cache.
+constexpr int64_t default_staging_limit = 64 * mebibyte;
+
+void check_desc(const gpu_context_desc& desc) {
+    check_flags("desc->flags", desc.flags,
+                GPU_CONTEXT_USE_DEVICE | GPU_CONTEXT_USE_STREAM | GPU_CONTEXT_ADOPT_CURRENT);
+    if (desc.device != 0 && (desc.flags & GPU_CONTEXT_USE_DEVICE) == 0) {
+        refuse("desc->device is set, but desc->flags lacks GPU_CONTEXT_USE_DEVICE");
+    }
+    if (desc.stream != nullptr && (desc.flags & GPU_CONTEXT_USE_STREAM) == 0) {
+        refuse("desc->stream is set, but desc->flags lacks GPU_CONTEXT_USE_STREAM");
+    }
+    if (desc.staging_limit != 0 && desc.staging_limit < uint64_t{mebibyte}) {
+        refuse("desc->staging_limit is ", desc.staging_limit, "; it must be 0, or at least ",
+               mebibyte);
+    }
+    in_range("desc->device", desc.device, 0, INT32_MAX);
+    in_range("desc->copy_threads", desc.copy_threads, 0, 64);
+}
+
+int64_t largest_slot(uint64_t staging_limit) {
+    const uint64_t limit = staging_limit == 0
+                               ? uint64_t{default_staging_limit}
+                               : std::min<uint64_t>(staging_limit, 2 * default_staging_limit);
+    return static_cast<int64_t>(std::bit_floor(limit / Staging::slot_count));
+}
+
+int copy_threads(int asked) {
+    return asked != 0 ? asked
+                      : std::clamp(static_cast<int>(std::thread::hardware_concurrency() / 2), 1, 8);
+}
+
+}  // namespace
+
+std::shared_ptr<Context> Context::open(const gpu_context_desc& desc) {
+    check_desc(desc);
+    const probe::Facts& facts = loader::working_driver();
+    const bool names_device = (desc.flags & GPU_CONTEXT_USE_DEVICE) != 0;
+    int ordinal = names_device ? desc.device : loader::selection().device->ordinal;
+    driver::Context adopted = nullptr;
+    if ((desc.flags & GPU_CONTEXT_ADOPT_CURRENT) != 0) {
+        adopted = driver::current_context();
+        if (adopted == nullptr) {
+            refuse(
+                "desc->flags has GPU_CONTEXT_ADOPT_CURRENT, but this thread has no CUDA context");
+        }
+        ordinal = driver::current_ordinal();
+        if (names_device && ordinal != desc.device) {
+            refuse("desc->device is ", desc.device, ", but the current CUDA context is on card ",
+                   ordinal);
+        }
+    }
+    in_range("desc->device", ordinal, 0, std::ssize(facts.devices) - 1);
+    const driver::DeviceFacts& device = facts.devices[static_cast<size_t>(ordinal)];
+    throw_if(probe::device_verdict(facts, device));
+    auto context = std::make_shared<Context>(desc, device, adopted);
+    // The driver adds exit handlers of its own with its first context.
+    static std::atomic_flag watching;
+    if (!watching.test_and_set()) {
+        platform::watch_for_exit();
+    }
+    return context;
+}
+
+Context::Context(const gpu_context_desc& desc, const driver::DeviceFacts& facts,
+                 driver::Context adopted)
+    : device_(facts, adopted, desc.memory_limit),
+      largest_slot_(largest_slot(desc.staging_limit)),
+      copy_threads_(copy_threads(desc.copy_threads)) {
+    run([&] {
+        if ((desc.flags & GPU_CONTEXT_USE_STREAM) == 0) {
+            own_stream_ = {device_, driver::create_stream()};
+            stream_ = own_stream_.get();
+        } else if (driver::context_of(static_cast<driver::Stream>(desc.stream)) ==
+                   device_.native()) {
+            stream_ = static_cast<driver::Stream>(desc.stream);
+        } else {
+            refuse(
+                "desc->stream belongs to another card or CUDA context; name its card with "
+                "GPU_CONTEXT_USE_DEVICE, or use GPU_CONTEXT_ADOPT_CURRENT");
+        }
+    });
+}
+
+Context::~Context() { finish_quietly(); }
+
+void Context::finish_quietly() noexcept {
+    device_.release([this] { driver::synchronize(stream_); });
+}
+
+gpu_context_info Context::info() {
+    gpu_context_info result{};
+    result.device = device_.facts().ordinal;
+    std::ranges::copy(device_.facts().uuid, std::begin(result.uuid));
+    result.stream = stream_;
+    result.native_context = device_.native();
+    result.device_bytes = device_.held_bytes();
+    result.staging_bytes = static_cast<uint64_t>(slot_bytes_ * Staging::slot_count);
+    run([&] { result.free_bytes = device_.available_bytes(); });
+    return result;
+}
+
+void Context::plan(uint32_t feature, const std::function<void()>& work) {
+    const auto in_turn = [&] {
+        const std::lock_guard lock(planning_mutex_);
+        run(work);
+    };
+    feature == 0 ? in_turn() : loader::use_feature(feature, device_.facts(), in_turn);
+}
+
+void Context::reserve_staging(int64_t bytes) {
+    // A transfer spans the ring, so that copying on the host and on the bus overlap.
+    const auto share = static_cast<uint64_t>(divide_up(bytes, Staging::slots_per_ring / 2));
+    const int64_t slot =
+        std::clamp(static_cast<int64_t>(std::bit_ceil(share)), smallest_slot, largest_slot_);
+    if (bytes == 0 || slot <= slot_bytes_) {
+        return;
+    }
+    const std::lock_guard growing(staging_mutex_);
+    if (slot > slot_bytes_) {
+        auto staging = std::make_unique<Staging>(device_, slot, copy_threads_);
+        const std::lock_guard swapping(execution_mutex_);
+        staging_.swap(staging);
+        slot_bytes_ = slot;
+    }
+}
+
+driver::Function Context::find_kernel(const std::string& name) {
+    if (!module_) {
+        module_ = {device_, driver::load_module(embedded_kernels())};
+    }
+    return driver::find_function(module_.get(), name.c_str());
+}
+
+driver::Stream Context::planning_stream() {
+    if (!planning_stream_) {
+        planning_stream_ = {device_, driver::create_stream()};
+    }
+    return planning_stream_.get();
+}
+
+void Context::rehearse(int64_t bytes, const std::function<void(std::byte* zeros)>& work) {
+    constexpr int64_t most_bytes = 128 * mebibyte;
+    if (bytes > most_bytes || static_cast<uint64_t>(bytes) > device_.available_bytes() / 2) {
+        return;
+    }
+    driver::Stream stream = planning_stream();
+    const DeviceMemory zeros(device_, bytes);
+    try {
+        driver::clear(zeros.get(), static_cast<uint64_t>(bytes), stream);
+        work(zeros.get());
+        driver::synchronize(stream);
+    } catch (...) {
+        device_.release([&] { driver::synchronize(stream); });
+        throw;
+    }
+}
+
+void Context::set_last_error(const gpu_error_info& info) noexcept {
+    const std::lock_guard lock(error_mutex_);
+    last_error_ = info;
+}
+
+gpu_error_info Context::last_error() {
+    const std::lock_guard lock(error_mutex_);
+    return last_error_;
+}
+
+}  // namespace gpuship::runtime

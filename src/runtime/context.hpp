@@ -1,0 +1,115 @@
+// What a gpu_context stands for. Plans, events and allocations each share in owning theirs.
+//
+// Locks are taken in the order planning, staging, execution.
+#pragma once
+
+#include <gpuship/context.h>
+
+#include <functional>
+#include <map>
+#include <typeindex>
+
+#include "runtime/kernel.hpp"
+#include "runtime/staging.hpp"
+
+namespace gpuship::runtime {
+
+class Context {
+public:
+    // Checks `desc`, starts the driver if need be, and takes the card.
+    static std::shared_ptr<Context> open(const gpu_context_desc& desc);
+
+    Context(const gpu_context_desc& desc, const driver::DeviceFacts& facts,
+            driver::Context adopted);
+    Context(const Context&) = delete;
+    Context& operator=(const Context&) = delete;
+    ~Context();
+
+    [[nodiscard]] Device& device() { return device_; }
+    [[nodiscard]] driver::Stream stream() const { return stream_; }
+    [[nodiscard]] gpu_context_info info();
+
+    // With the CUDA context current.
+    template <typename Work>
+    void run(Work&& work) {
+        device_.run(stream_, std::forward<Work>(work));
+    }
+
+    // The same, in turn with other executions. Only such work may use the stream and the staging.
+    template <typename Work>
+    void execute(Work&& work) {
+        execute(std::forward<Work>(work), [] {});
+    }
+
+    // The same, and then `commit` in the same turn, once nothing can fail any more.
+    template <typename Work, typename Commit>
+    void execute(Work&& work, Commit&& commit) {
+        const std::lock_guard lock(execution_mutex_);
+        run(std::forward<Work>(work));
+        std::forward<Commit>(commit)();
+    }
+
+    // With the CUDA context current, in turn with other planning, once `feature` (if not 0) is
+    // loaded.
+    void plan(uint32_t feature, const std::function<void()>& work);
+
+    // Waits for the stream, so that what queued work uses can be freed.
+    void finish_quietly() noexcept;
+
+    // Makes staging fit for transfers of `bytes`. Not while executing.
+    void reserve_staging(int64_t bytes);
+    // Null until some is reserved. Only while executing.
+    [[nodiscard]] Staging* staging() { return staging_.get(); }
+
+    // The rest is for planning only.
+
+    template <typename Arguments>
+    Kernel<Arguments> kernel(std::string_view stem, std::initializer_list<Element> types) {
+        return Kernel<Arguments>(find_kernel(kernel_name(stem, types)));
+    }
+
+    // The context's one T, made from the context on first need: a vendor library's handles.
+    template <typename T>
+    T& shared() {
+        std::shared_ptr<void>& slot = shared_[typeid(T)];
+        if (!slot) {
+            slot = std::make_shared<T>(*this);
+        }
+        return *static_cast<T*>(slot.get());
+    }
+
+    // A stream on which planning can work without holding up executions.
+    driver::Stream planning_stream();
+
+    // Vendor libraries load each kernel when it first runs. To pay for that now, this runs `work`
+    // on the planning stream with `bytes` of zeros, unless that much would be a burden.
+    void rehearse(int64_t bytes, const std::function<void(std::byte* zeros)>& work);
+
+    void set_last_error(const gpu_error_info& info) noexcept;
+    [[nodiscard]] gpu_error_info last_error();
+
+private:
+    driver::Function find_kernel(const std::string& name);
+
+    Device device_;
+    Stream own_stream_;
+    driver::Stream stream_ = nullptr;
+    int64_t largest_slot_;
+    int copy_threads_;
+
+    std::mutex planning_mutex_;
+    Stream planning_stream_;
+    Owned<driver::Module, driver::unload_module> module_;
+    std::map<std::type_index, std::shared_ptr<void>> shared_;
+
+    std::mutex staging_mutex_;
+    std::atomic<int64_t> slot_bytes_{0};
+
+    std::mutex execution_mutex_;
+    std::unique_ptr<Staging> staging_;
+
+    std::mutex error_mutex_;
+    gpu_error_info last_error_{};
+};
+
+}  // namespace gpuship::runtime

@@ -1,0 +1,169 @@
+#include "runtime/device.hpp"
+
+#include <algorithm>
+
+#include "core/log.hpp"
+#include "core/numbers.hpp"
+
+namespace gpuship::runtime {
+namespace {
+
+std::atomic<uint64_t> loss_count{0};
+
+// About what a vendor library needs to start, or to load a kernel. With less free, their vague
+// codes ("not initialized", "internal error") mean that the card is full.
+constexpr uint64_t library_headroom = 128 * mebibyte;
+
+std::string shortage_text(uint64_t needed, uint64_t free) {
+    return cat(size_text(needed), " is needed and ", size_text(free), " is free");
+}
+
+}  // namespace
+
+Device::Current::~Current() {
+    try {
+        leave();
+    } catch (...) {
+        log_failed_release();
+    }
+}
+
+void Device::Current::enter(driver::Context context) {
+    if (driver::current_context() != context) {
+        driver::push(context);
+        pushed_ = true;
+    }
+}
+
+void Device::Current::leave() {
+    if (std::exchange(pushed_, false)) {
+        driver::pop();
+    }
+}
+
+Device::Device(const driver::DeviceFacts& facts, driver::Context adopted, uint64_t memory_limit)
+    : facts_(facts),
+      retained_(adopted == nullptr),
+      native_(retained_ ? driver::retain_primary(facts.ordinal) : adopted),
+      memory_limit_(memory_limit == 0 ? UINT64_MAX : memory_limit) {
+    try {
+        id_ = driver::context_id(native_);
+    } catch (...) {
+        if (retained_) {
+            driver::release_primary(facts_.ordinal);
+        }
+        throw;
+    }
+}
+
+Device::~Device() {
+    try {
+        // A reset destroys the primary context but does not drop anyone's hold on it.
+        if (retained_) {
+            driver::release_primary(facts_.ordinal);
+        }
+    } catch (...) {
+        log_failed_release();
+    }
+}
+
+uint64_t Device::losses() noexcept { return loss_count; }
+
+void Device::check_alive() {
+    if (is_lost_.load(std::memory_order_acquire)) {
+        const std::lock_guard lock(loss_mutex_);
+        throw_if(loss_);
+    }
+    // After cudaDeviceReset the same handle may stand for a new context, where ours are unknown.
+    if (!can_release()) {
+        throw Error(GPU_ERROR_DEVICE_LOST, "Another part of the program reset the graphics card");
+    }
+}
+
+bool Device::can_release() const { return id_ != 0 && driver::context_id(native_) == id_; }
+
+void Device::log_failed_release() noexcept {
+    log_text(GPU_LOG_WARNING, "The NVIDIA driver or a library refused to take back a resource");
+}
+
+uint64_t Device::available_bytes() const {
+    return std::min(driver::free_memory(), memory_limit_ - std::min(memory_limit_, held_bytes()));
+}
+
+void Device::claim(uint64_t bytes) {
+    // Asked first, since Windows would rather spill to system memory than refuse.
+    if (const uint64_t free = driver::free_memory(); bytes > free) {
+        throw Error(GPU_ERROR_OUT_OF_MEMORY,
+                    cat("The graphics card's memory is full: ", shortage_text(bytes, free)))
+            .with_bytes(bytes, free);
+    }
+    uint64_t held = held_bytes_;
+    do {
+        if (const uint64_t left = memory_limit_ - held; bytes > left) {
+            throw Error(GPU_ERROR_OUT_OF_MEMORY,
+                        cat("The program's limit of ", size_text(memory_limit_),
+                            " of GPU memory is reached: ", shortage_text(bytes, left)))
+                .with_remedy(GPU_REMEDY_CONTACT_AUTHOR, "Use a smaller job, or raise the limit")
+                .with_bytes(bytes, left);
+        }
+    } while (!held_bytes_.compare_exchange_weak(held, held + bytes));
+}
+
+Error Device::true_cause(const Error& error, driver::Stream stream) const {
+    const bool is_vague = error.status == GPU_ERROR_VENDOR_FAILED;
+    if (!is_vague && (error.status != GPU_ERROR_OUT_OF_MEMORY || error.needed_bytes != 0)) {
+        return error;
+    }
+    uint64_t free = 0;
+    const Problem fault = problem_of([&] {
+        driver::poll(stream);
+        free = driver::free_memory();
+    });
+    if (fault) {
+        return fault->status == GPU_ERROR_DEVICE_LOST ? *fault : error;
+    }
+    if (is_vague && free >= library_headroom) {
+        return error;
+    }
+    const uint64_t needed = free < library_headroom ? library_headroom : free + library_headroom;
+    return error
+        .restated(GPU_ERROR_OUT_OF_MEMORY,
+                  cat("The graphics card's memory is full: about ", shortage_text(needed, free)))
+        .with_bytes(needed, free);
+}
+
+Error Device::explain(const Error& error, driver::Stream stream) {
+    Error cause = true_cause(error, stream);
+    if (cause.status == GPU_ERROR_DEVICE_LOST) {
+        const std::lock_guard lock(loss_mutex_);
+        if (!loss_) {
+            loss_ = cause;
+            ++loss_count;
+            is_lost_.store(true, std::memory_order_release);
+        }
+    }
+    return cause;
+}
+
+DeviceMemory::DeviceMemory(Device& device, int64_t bytes) {
+    if (bytes == 0) {
+        return;
+    }
+    const auto size = static_cast<uint64_t>(bytes);
+    device.claim(size);
+    claim_ = {&device, GiveBack{size}};
+    try {
+        memory_ = {device, driver::allocate(size)};
+    } catch (const Error& error) {
+        if (error.status != GPU_ERROR_OUT_OF_MEMORY) {
+            throw;
+        }
+        const uint64_t free = driver::free_memory();
+        throw error
+            .restated(error.status,
+                      cat("The graphics card's memory is full: ", shortage_text(size, free)))
+            .with_bytes(size, free);
+    }
+}
+
+}  // namespace gpuship::runtime

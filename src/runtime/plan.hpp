@@ -1,0 +1,52 @@
+// What all plans have in common.
+#pragma once
+
+#include "core/numbers.hpp"
+#include "runtime/context.hpp"
+
+namespace gpuship::runtime {
+
+inline void check_backend(int32_t backend) {
+    one_of("desc->backend", backend, {GPU_BACKEND_DEFAULT, GPU_BACKEND_VENDOR});
+}
+
+inline bool read_interleaved(int32_t channel_layout) {
+    return one_of("desc->channel_layout", channel_layout,
+                  {GPU_CHANNELS_PLANAR, GPU_CHANNELS_INTERLEAVED}) == GPU_CHANNELS_INTERLEAVED;
+}
+
+inline gpu_plan_info vendor_plan_info(int64_t device_bytes, int64_t piece_size) {
+    return {0, GPU_BACKEND_VENDOR, static_cast<uint64_t>(device_bytes), piece_size};
+}
+
+// A vendor library's two handles in one context. Planning has its own, since a handle is for one
+// thread at a time and planning must not hold up executions.
+template <typename Handle, Handle (*Create)(), void (*Destroy)(Handle),
+          void (*SetStream)(Handle, driver::Stream)>
+class VendorHandles {
+public:
+    explicit VendorHandles(Context& context)
+        : context_(context), executing_(make(context.stream())) {}
+
+    [[nodiscard]] Handle executing() const { return executing_.get(); }
+
+    Handle planning() {
+        if (!planning_) {
+            planning_ = make(context_.planning_stream());
+        }
+        return planning_.get();
+    }
+
+private:
+    Owned<Handle, Destroy> make(driver::Stream stream) {
+        Owned<Handle, Destroy> handle(context_.device(), Create());
+        SetStream(handle.get(), stream);
+        return handle;
+    }
+
+    Context& context_;
+    Owned<Handle, Destroy> executing_;
+    Owned<Handle, Destroy> planning_;
+};
+
+}  // namespace gpuship::runtime

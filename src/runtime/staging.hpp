@@ -1,0 +1,59 @@
+// Moves host arrays to and from the card through a ring of pinned slots for each direction. While
+// the card reads or writes one slot, the processors fill or empty another.
+#pragma once
+
+#include "runtime/packing.hpp"
+#include "runtime/view.hpp"
+#include "runtime/workers.hpp"
+
+namespace gpuship::runtime {
+
+class Staging {
+public:
+    static constexpr size_t slots_per_ring = 4;
+    static constexpr int64_t slot_count = 2 * slots_per_ring;
+
+    // `threads` includes the caller's.
+    Staging(Device& device, int64_t slot_bytes, int threads);
+
+    [[nodiscard]] driver::Stream upload_stream() const { return upload_stream_.get(); }
+    [[nodiscard]] driver::Stream download_stream() const { return download_stream_.get(); }
+
+    // Queues `source`, packed, into `target`. Unless it is pinned, it has been read on return.
+    void upload(std::byte* target, const View& source, driver::Stream stream);
+    // Queues the packed `source` into `target`, which is whole only after drain() and the stream.
+    void download(const View& target, const std::byte* source, driver::Stream stream);
+    void drain();
+    // After a failure: forgets the downloads that have not reached their targets.
+    void abandon() noexcept;
+
+private:
+    struct Slot {
+        std::byte* data = nullptr;
+        Event copied;
+        bool in_flight = false;
+        // What a download slot holds: `bytes` of the packed form of `target`, from `offset`.
+        View target;
+        int64_t offset = 0;
+        int64_t bytes = 0;
+    };
+
+    struct Ring {
+        std::array<Slot, slots_per_ring> slots;
+        size_t next = 0;
+    };
+
+    Slot& take(Ring& ring);
+    void copy_on_host(Direction direction, const View& array, std::byte* packed, int64_t offset,
+                      int64_t bytes);
+
+    int64_t slot_bytes_;
+    PinnedMemory memory_;
+    Stream upload_stream_;
+    Stream download_stream_;
+    Ring uploads_;
+    Ring downloads_;
+    Workers workers_;
+};
+
+}  // namespace gpuship::runtime

@@ -1,0 +1,33 @@
+# Options for everything in this project. They are the directory's, so they reach no consumer.
+
+if(MSVC)
+    # 4324 reports padding that alignas asked for.
+    add_compile_options(/W4 /wd4324 /utf-8 $<$<COMPILE_LANGUAGE:CXX>:/permissive-> /bigobj
+                        $<$<BOOL:${GPUSHIP_WERROR}>:/WX>)
+    add_compile_definitions(_CRT_SECURE_NO_WARNINGS)
+else()
+    set(options -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow
+                -ffunction-sections -fdata-sections $<$<BOOL:${GPUSHIP_WERROR}>:-Werror>)
+    add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${options}>")
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+        # GCC 12 misreads std::string's operator+ (GCC bug 105329).
+        add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
+    endif()
+endif()
+
+if(WIN32)
+    add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN UNICODE _UNICODE _WIN32_WINNT=0x0A00)
+endif()
+
+if(GPUSHIP_SANITIZE)
+    add_compile_options(-fsanitize=${GPUSHIP_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${GPUSHIP_SANITIZE})
+endif()
+
+# Parsing these is most of the time that a small file takes.
+function(gpuship_precompile_standard_headers target)
+    target_precompile_headers(${target} PRIVATE
+        <algorithm> <array> <atomic> <chrono> <complex> <condition_variable> <filesystem>
+        <functional> <map> <memory> <mutex> <optional> <span> <string> <thread> <variant> <vector>
+        ${ARGN})
+endfunction()

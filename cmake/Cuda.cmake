@@ -1,0 +1,112 @@
+# Finds the three things that the build takes from NVIDIA. They may come from different toolkits:
+#
+#   GPUSHIP_CUDA_ROOT    headers of the driver API, cuFFT, cuBLAS, cuDNN and NVTX (any 12 or 13)
+#   GPUSHIP_CUDART_ROOT  the static cudart for the target system, and its headers
+#   GPUSHIP_NVCC         the compiler of the kernels
+#
+# The last two decide the oldest driver and card. CMake's CUDA language is not enabled, so Visual
+# Studio needs no CUDA integration.
+
+# Sets `variable` to the folder of a kit of scripts/fetch_cuda.py, or to "" if it cannot be had.
+function(gpuship_fetch variable kit)
+    find_program(GPUSHIP_PYTHON NAMES python3 python REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+    execute_process(COMMAND "${GPUSHIP_PYTHON}" "${PROJECT_SOURCE_DIR}/scripts/fetch_cuda.py" ${kit}
+                    OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE)
+    set(${variable} "${folder}" PARENT_SCOPE)
+endfunction()
+
+set(GPUSHIP_CUDA_ROOT "" CACHE PATH "A CUDA toolkit; by default CUDA_PATH, or that of nvcc on PATH")
+set(GPUSHIP_CUDART_ROOT "" CACHE PATH "Where the static cudart is; by default GPUSHIP_CUDA_ROOT")
+set(GPUSHIP_NVCC "" CACHE FILEPATH "nvcc; by default that of GPUSHIP_CUDA_ROOT")
+
+if(NOT GPUSHIP_CUDA_ROOT AND NOT "$ENV{CUDA_PATH}" STREQUAL "")
+    file(TO_CMAKE_PATH "$ENV{CUDA_PATH}" GPUSHIP_CUDA_ROOT)
+elseif(NOT GPUSHIP_CUDA_ROOT)
+    find_program(toolkit_nvcc nvcc PATHS /usr/local/cuda/bin NO_CACHE NO_CMAKE_FIND_ROOT_PATH)
+    if(toolkit_nvcc)
+        file(REAL_PATH "${toolkit_nvcc}" toolkit_nvcc)
+        get_filename_component(GPUSHIP_CUDA_ROOT "${toolkit_nvcc}/../.." ABSOLUTE)
+    elseif(CMAKE_HOST_UNIX)
+        gpuship_fetch(GPUSHIP_CUDA_ROOT linux-13)
+    endif()
+endif()
+if(NOT EXISTS "${GPUSHIP_CUDA_ROOT}/include/cuda.h")
+    message(FATAL_ERROR "No CUDA toolkit was found in '${GPUSHIP_CUDA_ROOT}'. Set GPUSHIP_CUDA_ROOT.")
+endif()
+
+find_path(GPUSHIP_CUDNN_INCLUDE_DIR cudnn_graph.h HINTS "${GPUSHIP_CUDA_ROOT}/include"
+          PATHS /usr/include/x86_64-linux-gnu NO_CMAKE_FIND_ROOT_PATH DOC "cuDNN 9's headers")
+if(NOT GPUSHIP_CUDNN_INCLUDE_DIR)
+    message(FATAL_ERROR "cuDNN 9's headers were not found. Set GPUSHIP_CUDNN_INCLUDE_DIR, or set "
+                        "GPUSHIP_CUDA_ROOT to what `scripts/fetch_cuda.py linux-13` prints.")
+endif()
+
+if(NOT GPUSHIP_CUDART_ROOT AND WIN32 AND (GPUSHIP_PINNED_CUDA OR CMAKE_CROSSCOMPILING))
+    gpuship_fetch(GPUSHIP_CUDART_ROOT cudart-windows-12)
+elseif(NOT GPUSHIP_CUDART_ROOT AND GPUSHIP_PINNED_CUDA)
+    gpuship_fetch(GPUSHIP_CUDART_ROOT cudart-linux-12)
+endif()
+if(NOT GPUSHIP_CUDART_ROOT)
+    set(GPUSHIP_CUDART_ROOT "${GPUSHIP_CUDA_ROOT}")
+endif()
+if(WIN32)
+    set(cudart_name cudart_static.lib)
+else()
+    set(cudart_name libcudart_static.a)
+endif()
+find_file(GPUSHIP_CUDART_LIBRARY ${cudart_name} PATHS "${GPUSHIP_CUDART_ROOT}"
+          PATH_SUFFIXES lib/x64 lib64 lib lib/x86_64-linux-gnu
+          REQUIRED NO_CACHE NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+file(STRINGS "${GPUSHIP_CUDART_ROOT}/include/cuda_runtime_api.h" line REGEX "^#define CUDART_VERSION")
+string(REGEX REPLACE "^[^0-9]*([0-9]+)[0-9][0-9][0-9].*$" "\\1" cudart_major "${line}")
+
+if(NOT GPUSHIP_NVCC AND GPUSHIP_PINNED_CUDA AND CMAKE_HOST_UNIX)
+    gpuship_fetch(nvcc_root nvcc-12)
+    if(nvcc_root)
+        set(GPUSHIP_NVCC "${nvcc_root}/bin/nvcc")
+    endif()
+endif()
+if(NOT GPUSHIP_NVCC)
+    find_program(toolkit_compiler nvcc PATHS "${GPUSHIP_CUDA_ROOT}/bin"
+                 REQUIRED NO_CACHE NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+    set(GPUSHIP_NVCC "${toolkit_compiler}")
+endif()
+execute_process(COMMAND "${GPUSHIP_NVCC}" --version OUTPUT_VARIABLE line COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCH "release (([0-9]+)\\.[0-9]+)" line "${line}")
+set(GPUSHIP_NVCC_VERSION ${CMAKE_MATCH_1})
+set(nvcc_major ${CMAKE_MATCH_2})
+if(NOT nvcc_major MATCHES "^1[23]$" OR NOT cudart_major MATCHES "^1[23]$")
+    message(FATAL_ERROR "gpuship builds with CUDA 12 or 13, not with nvcc ${GPUSHIP_NVCC_VERSION} "
+                        "and cudart ${cudart_major}")
+endif()
+
+set(GPUSHIP_BUILD_CUDA ${nvcc_major})
+if(cudart_major GREATER nvcc_major)
+    set(GPUSHIP_BUILD_CUDA ${cudart_major})
+endif()
+message(STATUS "gpuship: nvcc ${GPUSHIP_NVCC_VERSION} and ${GPUSHIP_CUDART_LIBRARY}")
+if(GPUSHIP_PINNED_CUDA AND GPUSHIP_BUILD_CUDA GREATER 12)
+    message(WARNING "CUDA 12.9 could not be fetched, so this build needs driver 580 and a card of "
+                    "compute capability 7.5. It works, but do not release it.")
+endif()
+
+# Machine code runs on the later cards of its family, and PTX on every later card.
+set(architectures 75 80 86 90)
+if(GPUSHIP_BUILD_CUDA EQUAL 12)
+    list(PREPEND architectures 50 60 70)
+endif()
+if(GPUSHIP_NVCC_VERSION VERSION_GREATER_EQUAL 12.8)
+    list(APPEND architectures 100 120)
+endif()
+set(GPUSHIP_MACHINE_CODE "" CACHE STRING "Capabilities to compile for, such as 75;86; by default all")
+if(NOT GPUSHIP_MACHINE_CODE)
+    set(GPUSHIP_MACHINE_CODE ${architectures})
+endif()
+set(GPUSHIP_PTX 90 CACHE STRING "Capabilities to keep PTX for")
+
+add_library(gpuship_cuda_headers INTERFACE IMPORTED)
+target_include_directories(gpuship_cuda_headers INTERFACE "${GPUSHIP_CUDA_ROOT}/include"
+                           "${GPUSHIP_CUDNN_INCLUDE_DIR}")
+if(EXISTS "${GPUSHIP_CUDA_ROOT}/include/cccl")
+    target_include_directories(gpuship_cuda_headers INTERFACE "${GPUSHIP_CUDA_ROOT}/include/cccl")
+endif()

@@ -1,0 +1,63 @@
+# How the things that ship are linked. The tests build their variants with the same functions.
+
+# So that no missing or old C++ runtime can keep `target` from loading. The MinGW toolchain always
+# links this way.
+function(gpuship_use_static_runtime target)
+    set_target_properties(${target} PROPERTIES MSVC_RUNTIME_LIBRARY "MultiThreaded$<$<CONFIG:Debug>:Debug>")
+    if(NOT WIN32 AND NOT GPUSHIP_SANITIZE)
+        target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+    endif()
+endfunction()
+
+function(gpuship_link_cudart target)
+    target_link_libraries(${target} PRIVATE "${GPUSHIP_CUDART_LIBRARY}" ${GPUSHIP_SYSTEM_LIBRARIES}
+                          $<$<BOOL:${MINGW}>:gpuship_msvc_runtime>)
+endfunction()
+
+function(gpuship_add_version_resource target file_name file_type)
+    if(WIN32)
+        set(resource "${CMAKE_CURRENT_BINARY_DIR}/${target}.rc")
+        configure_file("${PROJECT_SOURCE_DIR}/packaging/version.rc.in" "${resource}" @ONLY)
+        target_sources(${target} PRIVATE "${resource}")
+    endif()
+endfunction()
+
+if(WIN32)
+    enable_language(RC)
+endif()
+
+# The public headers are the one list of exports.
+file(GLOB GPUSHIP_PUBLIC_HEADERS CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/gpuship/*.h")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${GPUSHIP_PUBLIC_HEADERS})
+set(GPUSHIP_EXPORTS)
+foreach(header IN LISTS GPUSHIP_PUBLIC_HEADERS)
+    file(READ "${header}" text)
+    string(REGEX MATCHALL "\nGPU_API [^(]+" declarations "${text}")
+    list(TRANSFORM declarations REPLACE "^.* " "")
+    list(APPEND GPUSHIP_EXPORTS ${declarations})
+endforeach()
+
+# A shared library called `name` that exports the ABI and nothing else. It still needs a cudart.
+function(gpuship_add_shared_library target name)
+    add_library(${target} SHARED)
+    target_link_libraries(${target} PRIVATE gpuship_objects)
+    target_include_directories(${target} INTERFACE
+        "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" $<INSTALL_INTERFACE:include>)
+    gpuship_use_static_runtime(${target})
+    gpuship_add_version_resource(${target} ${name}.dll VFT_DLL)
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name})
+    set(exports "${CMAKE_CURRENT_BINARY_DIR}/${target}")
+    if(WIN32)
+        list(JOIN GPUSHIP_EXPORTS "\n" names)
+        file(CONFIGURE OUTPUT "${exports}.def" CONTENT "EXPORTS\n${names}\n")
+        target_sources(${target} PRIVATE "${exports}.def")
+        # LLD writes import libraries in Microsoft's format, which MinGW's linkers read too.
+        set_target_properties(${target} PROPERTIES PREFIX "" IMPORT_PREFIX "" IMPORT_SUFFIX .lib)
+    else()
+        list(JOIN GPUSHIP_EXPORTS ";\n" names)
+        file(CONFIGURE OUTPUT "${exports}.map" CONTENT "{\nglobal:\n@names@;\nlocal: *;\n};\n")
+        target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}.map" LINKER:-Bsymbolic)
+        set_target_properties(${target} PROPERTIES LINK_DEPENDS "${exports}.map"
+                              VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    endif()
+endfunction()

@@ -1,0 +1,21 @@
+# What `cmake --install` gives. The folders are plain bin, lib and include on every system, since
+# scripts rely on them.
+
+include(CMakePackageConfigHelpers)
+
+set(package_dir lib/cmake/gpuship)
+set(destinations RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
+install(TARGETS gpuship gpuship_cli EXPORT gpushipTargets ${destinations})
+install(TARGETS gpuship_static EXPORT gpushipStaticTargets ${destinations})
+install(EXPORT gpushipTargets NAMESPACE gpuship:: DESTINATION ${package_dir})
+install(EXPORT gpushipStaticTargets NAMESPACE gpuship:: DESTINATION ${package_dir})
+install(DIRECTORY ../include/gpuship DESTINATION include)
+install(FILES ../LICENSE NOTICES.md DESTINATION share/doc/gpuship)
+if(WIN32)
+    install(FILES "${GPUSHIP_CUDART_LIBRARY}" DESTINATION lib/gpuship)
+endif()
+
+configure_file(gpushipConfig.cmake.in gpushipConfig.cmake @ONLY)
+write_basic_package_version_file(gpushipConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/gpushipConfig.cmake"
+              "${CMAKE_CURRENT_BINARY_DIR}/gpushipConfigVersion.cmake" DESTINATION ${package_dir})

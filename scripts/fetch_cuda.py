@@ -1,0 +1,121 @@
+#!/usr/bin/env python3
+"""Fetches pinned NVIDIA packages, and prints the folder that holds them.
+
+A kit is a list of wheels from packaging/nvidia-packages.json, unpacked into one folder with a
+toolkit's layout. `nvcc-12` comes from conda-forge, since NVIDIA's CUDA 12 wheels have no compiler.
+Kits stay in $GPUSHIP_CACHE, by default ~/.cache/gpuship, and are fetched once.
+"""
+
+import argparse
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+PINS = Path(__file__).resolve().parent.parent / "packaging" / "nvidia-packages.json"
+
+# pip matches these tags exactly.
+PLATFORMS = {
+    "windows": ["win_amd64"],
+    "linux": [f"manylinux_2_{minor}_x86_64" for minor in (5, 12, 17, 27, 28)],
+}
+
+
+class FetchError(Exception):
+    pass
+
+
+def run(command: list[str]) -> None:
+    """Runs a tool, keeping our own standard output for the folder's name."""
+    if subprocess.run(command, stdout=sys.stderr, check=False).returncode != 0:
+        raise FetchError(f"this failed: {' '.join(command)}")
+
+
+def sha256(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def download(name: str, pin: dict[str, str], system: str, folder: Path) -> Path:
+    print(f"Downloading {name} {pin['version']} for {system}", file=sys.stderr)
+    platforms = [f"--platform={tag}" for tag in PLATFORMS[system]]
+    pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:"]
+    run([*pip, *platforms, "--dest", str(folder), f"{name}=={pin['version']}"])
+    wheel = next(folder.glob("*.whl"))
+    if sha256(wheel) != pin["sha256"]:
+        raise FetchError(f"{wheel.name} does not have the SHA-256 in {PINS.name}")
+    return wheel
+
+
+def unpack(wheel: Path, root: Path) -> None:
+    """Merges nvidia/<component>/... into `root`."""
+    with zipfile.ZipFile(wheel) as archive:
+        for member in archive.infolist():
+            parts = PurePosixPath(member.filename).parts
+            if parts[0] == "nvidia" and len(parts) > 3 and not member.is_dir():
+                member.filename = "/".join(parts[2:])
+                path = Path(archive.extract(member, root))
+                if "bin" in parts:
+                    path.chmod(0o755)
+
+
+def fetch_wheels(pins: dict[str, dict[str, str]], system: str, root: Path) -> None:
+    for name, pin in pins.items():
+        with tempfile.TemporaryDirectory(dir=root.parent) as folder:
+            unpack(download(name, pin, system, Path(folder)), root)
+
+
+def fetch_nvcc(packages: list[str], root: Path) -> None:
+    client = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+    if client is None:
+        raise FetchError("nvcc 12.9 comes from conda-forge; install micromamba, mamba or conda")
+    channel = ["--override-channels", "--channel", "conda-forge"]
+    run([client, "create", "--yes", "--quiet", "--prefix", str(root), *channel, *packages])
+
+
+def cached(name: str, pins: object, fill: Callable[[Path], None]) -> Path:
+    """The kit's folder, filled anew unless it was completed from the same pins."""
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gpuship"
+    root = Path(os.environ.get("GPUSHIP_CACHE") or default).resolve() / name
+    stamp = root / "gpuship-pins.json"
+    wanted = json.dumps(pins, sort_keys=True)
+    if not stamp.is_file() or stamp.read_text(encoding="utf-8") != wanted:
+        shutil.rmtree(root, ignore_errors=True)
+        root.parent.mkdir(parents=True, exist_ok=True)
+        fill(root)
+        stamp.write_text(wanted, encoding="utf-8")
+    return root
+
+
+def fetch(name: str, packages: dict[str, Any]) -> Path:
+    if name == "nvcc-12":
+        return cached(name, packages[name], lambda root: fetch_nvcc(packages[name], root))
+    system = packages["kits"][name]["os"]
+    pins = {wheel: packages["wheels"][system][wheel] for wheel in packages["kits"][name]["wheels"]}
+    return cached(name, pins, lambda root: fetch_wheels(pins, system, root))
+
+
+def main() -> int:
+    packages = json.loads(PINS.read_text(encoding="utf-8"))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kit", choices=[*packages["kits"], "nvcc-12"])
+    try:
+        print(fetch(parser.parse_args().kit, packages).as_posix())
+    except (FetchError, OSError) as error:
+        print(f"fetch_cuda.py: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,87 @@
+// Every entry point runs inside barrier(), which no exception passes.
+#pragma once
+
+#include <gpuship/gpuship.h>
+
+#include "api/handles.hpp"
+#include "api/structs.hpp"
+#include "shim/nvtx.hpp"
+
+namespace gpuship::api {
+
+// One call through the ABI. It remembers the context that its failure would belong to.
+class Call {
+public:
+    explicit Call(const char* operation) noexcept : operation_(operation) {}
+
+    // Throws where no call may run: in a forked child, a log callback, or a process that is ending.
+    static void admit();
+
+    // Refuses `handle` unless it is a live `kind`, whose object is a T.
+    template <typename T>
+    std::shared_ptr<T> find(const void* handle, Kind kind, const char* name) {
+        Entry entry = find_handle(handle, kind, name);
+        if (!context_) {
+            context_ = std::move(entry.context);
+        }
+        return std::static_pointer_cast<T>(std::move(entry.object));
+    }
+
+    std::shared_ptr<runtime::Context> context(gpu_context handle) {
+        return find<runtime::Context>(handle, Kind::Context, "context");
+    }
+
+    // Records the exception that is being handled, and returns its status.
+    gpu_status fail() noexcept;
+
+private:
+    const char* operation_;
+    std::shared_ptr<runtime::Context> context_;
+};
+
+template <typename Body>
+gpu_status barrier(const char* operation, const Body& body) noexcept {
+    Call call(operation);
+    try {
+        Call::admit();
+        const nvtx::Range range(operation);
+        body(call);
+        return GPU_OK;
+    } catch (...) {
+        return call.fail();
+    }
+}
+
+// This thread's latest failure.
+const gpu_error_info& last_error() noexcept;
+
+// Whether the process is past the point where locks and vendors can be trusted.
+bool must_leave_alone() noexcept;
+
+// For a call that makes a T from a context and the rest of the arguments that `make` is given.
+template <typename Handle, typename Make>
+gpu_status create(const char* operation, gpu_context context, Kind kind, const char* name,
+                  Handle* handle, const Make& make) noexcept {
+    if (handle != nullptr) {
+        *handle = nullptr;
+    }
+    return barrier(operation, [&](Call& call) {
+        const std::shared_ptr<runtime::Context> owner = call.context(context);
+        Handle& result = required(name, handle);
+        result = static_cast<Handle>(add_handle({kind, owner, make(owner)}));
+    });
+}
+
+gpu_status destroy(const char* operation, const void* handle, Kind kind, const char* name) noexcept;
+
+template <typename Plan>
+gpu_status get_plan_info(const char* operation, const void* plan, Kind kind,
+                         gpu_plan_info* info) noexcept {
+    return barrier(operation, [&](Call& call) {
+        const auto found = call.find<Plan>(plan, kind, "plan");
+        check_output("info", info);
+        write_struct(info, found->info());
+    });
+}
+
+}  // namespace gpuship::api

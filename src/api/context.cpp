@@ -1,0 +1,35 @@
+#include "api/barrier.hpp"
+
+using namespace gpuship;
+using namespace gpuship::api;
+
+gpu_status gpu_context_create(const gpu_context_desc* desc, gpu_context* context) {
+    if (context != nullptr) {
+        *context = nullptr;
+    }
+    return barrier(__func__, [&](Call&) {
+        gpu_context& result = required("context", context);
+        const auto made = runtime::Context::open(desc == nullptr ? gpu_context_desc{}
+                                                                 : read_struct("desc", desc));
+        result = static_cast<gpu_context>(add_handle({Kind::Context, made, made}));
+    });
+}
+
+gpu_status gpu_context_destroy(gpu_context context) {
+    return destroy(__func__, context, Kind::Context, "context");
+}
+
+gpu_status gpu_context_synchronize(gpu_context context) {
+    return barrier(__func__, [&](Call& call) {
+        const auto found = call.context(context);
+        found->run([&] { driver::synchronize(found->stream()); });
+    });
+}
+
+gpu_status gpu_context_get_info(gpu_context context, gpu_context_info* info) {
+    return barrier(__func__, [&](Call& call) {
+        const auto found = call.context(context);
+        check_output("info", info);
+        write_struct(info, found->info());
+    });
+}

@@ -1,0 +1,75 @@
+#include "api/handles.hpp"
+
+#include <unordered_map>
+
+#include "core/immortal.hpp"
+
+namespace gpuship::api {
+namespace {
+
+struct Registry {
+    std::mutex mutex;
+    std::unordered_map<uintptr_t, Entry> entries;
+    // The top bit sets handles apart from addresses. The rest starts from this copy's own address,
+    // so that a handle from another gpuship in the process is unknown here.
+    uintptr_t next = uintptr_t{1} << 63U | reinterpret_cast<uintptr_t>(this) << 16U;
+};
+
+const char* kind_text(Kind kind) {
+    constexpr std::array texts = {"a context",
+                                  "an event",
+                                  "an FFT plan",
+                                  "a GEMM plan",
+                                  "a convolution plan",
+                                  "a filter plan",
+                                  "memory from gpu_device_alloc or gpu_pinned_alloc",
+                                  "memory given to gpu_host_register"};
+    return texts.at(static_cast<size_t>(kind));
+}
+
+// Call it with the lock held.
+auto locate(Registry& registry, const void* handle, Kind kind, const char* name) {
+    const auto found = registry.entries.find(reinterpret_cast<uintptr_t>(handle));
+    if (found != registry.entries.end() && found->second.kind == kind) {
+        return found;
+    }
+    const std::string what = handle == nullptr                 ? "NULL"
+                             : found != registry.entries.end() ? kind_text(found->second.kind)
+                                                               : "unknown, or no longer exists";
+    const bool is_memory = kind == Kind::Allocation || kind == Kind::Registration;
+    throw Error(
+        is_memory ? GPU_ERROR_INVALID_ARGUMENT : GPU_ERROR_INVALID_HANDLE,
+        cat("Invalid argument: ", name, " must be ", kind_text(kind), ", but it is ", what));
+}
+
+}  // namespace
+
+void* add_handle(Entry entry) {
+    auto& registry = immortal<Registry>();
+    const std::lock_guard lock(registry.mutex);
+    const uintptr_t number = ++registry.next;
+    registry.entries.emplace(number, entry);
+    return reinterpret_cast<void*>(number);  // NOLINT(performance-no-int-to-ptr): never followed
+}
+
+void add_address(void* address, Entry entry) {
+    auto& registry = immortal<Registry>();
+    const std::lock_guard lock(registry.mutex);
+    // After a reset, the driver hands out addresses again whose entries remain. The old entry
+    // leaves in `entry`, which outlives the lock.
+    std::swap(registry.entries[reinterpret_cast<uintptr_t>(address)], entry);
+}
+
+Entry find_handle(const void* handle, Kind kind, const char* name) {
+    auto& registry = immortal<Registry>();
+    const std::lock_guard lock(registry.mutex);
+    return locate(registry, handle, kind, name)->second;
+}
+
+Entry remove_handle(const void* handle, Kind kind, const char* name) {
+    auto& registry = immortal<Registry>();
+    const std::lock_guard lock(registry.mutex);
+    return std::move(registry.entries.extract(locate(registry, handle, kind, name)).mapped());
+}
+
+}  // namespace gpuship::api

@@ -1,0 +1,137 @@
+#include "api/barrier.hpp"
+#include "runtime/flow.hpp"
+
+using namespace gpuship;
+using namespace gpuship::api;
+using runtime::Context;
+using runtime::Memory;
+
+namespace {
+
+using Registration = runtime::Owned<std::byte*, driver::unregister_host>;
+
+// The caller's memory, which queued work may be using when it is given back.
+template <typename Resource>
+struct Held {
+    explicit Held(Context& owner) : context(owner) {}
+    Held(const Held&) = delete;
+    Held& operator=(const Held&) = delete;
+    ~Held() { context.finish_quietly(); }
+
+    Context& context;
+    Resource resource;
+};
+
+int64_t read_bytes(uint64_t bytes) {
+    return in_range("bytes", static_cast<int64_t>(bytes), 0, max_size);
+}
+
+template <typename Acquire>
+void* hold(const std::shared_ptr<Context>& context, Kind kind, const Acquire& acquire) {
+    const auto held = std::make_shared<Held<decltype(acquire(context->device()))>>(*context);
+    context->run([&] { held->resource = acquire(context->device()); });
+    add_address(held->resource.get(), {kind, context, held});
+    return held->resource.get();
+}
+
+template <typename Acquire>
+gpu_status allocate(const char* operation, gpu_context context, uint64_t bytes, void** pointer,
+                    const Acquire& acquire) noexcept {
+    if (pointer != nullptr) {
+        *pointer = nullptr;
+    }
+    return barrier(operation, [&](Call& call) {
+        const auto owner = call.context(context);
+        void*& result = required("pointer", pointer);
+        if (read_bytes(bytes) != 0) {
+            result = hold(owner, Kind::Allocation, acquire);
+        }
+    });
+}
+
+gpu_status copy(const char* operation, gpu_context context, void* target, Memory target_memory,
+                const void* source, Memory source_memory, uint64_t bytes) noexcept {
+    return barrier(operation, [&](Call& call) {
+        const auto owner = call.context(context);
+        const Strided shape = Strided::flat(read_bytes(bytes), 1);
+        runtime::View to;
+        runtime::View from;
+        owner->run([&] {
+            to = runtime::check_buffer(owner->device(), {"target", target, bytes}, target_memory,
+                                       shape);
+            from = runtime::check_buffer(owner->device(), {"source", source, bytes}, source_memory,
+                                         shape);
+            if (runtime::overlap(to, from)) {
+                refuse("target and source overlap");
+            }
+            if (target_memory != source_memory) {
+                owner->reserve_staging(to.pinned || from.pinned ? 1 : shape.count());
+            }
+        });
+        if (bytes == 0) {
+            return;
+        }
+        owner->execute([&] {
+            runtime::Flow flow(*owner);
+            if (target_memory == source_memory) {
+                driver::copy(target, source, bytes, owner->stream());
+            } else if (target_memory == Memory::Device) {
+                flow.upload(to.data, from);
+            } else {
+                flow.download(to, from.data);
+            }
+            flow.finish();
+        });
+    });
+}
+
+}  // namespace
+
+gpu_status gpu_device_alloc(gpu_context context, uint64_t bytes, void** pointer) {
+    return allocate(__func__, context, bytes, pointer, [&](runtime::Device& device) {
+        return runtime::DeviceMemory(device, static_cast<int64_t>(bytes));
+    });
+}
+
+gpu_status gpu_pinned_alloc(gpu_context context, uint64_t bytes, void** pointer) {
+    return allocate(__func__, context, bytes, pointer, [&](runtime::Device& device) {
+        return runtime::PinnedMemory(device, driver::allocate_pinned(bytes));
+    });
+}
+
+gpu_status gpu_free(void* pointer) {
+    return destroy(__func__, pointer, Kind::Allocation, "pointer");
+}
+
+gpu_status gpu_host_register(gpu_context context, void* pointer, uint64_t bytes) {
+    return barrier(__func__, [&](Call& call) {
+        const auto owner = call.context(context);
+        const Strided shape =
+            Strided::flat(in_range("bytes", static_cast<int64_t>(bytes), 1, max_size), 1);
+        hold(owner, Kind::Registration, [&](runtime::Device& device) {
+            if (runtime::check_buffer(device, {"pointer", pointer, bytes}, Memory::Host, shape)
+                    .pinned) {
+                refuse("pointer is in memory that is pinned already");
+            }
+            return Registration(device, driver::register_host(pointer, bytes));
+        });
+    });
+}
+
+gpu_status gpu_host_unregister(void* pointer) {
+    return destroy(__func__, pointer, Kind::Registration, "pointer");
+}
+
+gpu_status gpu_copy_to_device(gpu_context context, void* target, const void* source,
+                              uint64_t bytes) {
+    return copy(__func__, context, target, Memory::Device, source, Memory::Host, bytes);
+}
+
+gpu_status gpu_copy_to_host(gpu_context context, void* target, const void* source, uint64_t bytes) {
+    return copy(__func__, context, target, Memory::Host, source, Memory::Device, bytes);
+}
+
+gpu_status gpu_copy_on_device(gpu_context context, void* target, const void* source,
+                              uint64_t bytes) {
+    return copy(__func__, context, target, Memory::Device, source, Memory::Device, bytes);
+}

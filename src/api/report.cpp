@@ -1,0 +1,47 @@
+#include "support/report.hpp"
+
+#include "api/barrier.hpp"
+#include "support/selftest.hpp"
+
+using namespace gpuship;
+using namespace gpuship::api;
+
+namespace {
+
+bool wants_json(int32_t format) {
+    return one_of("format", format, {GPU_FORMAT_TEXT, GPU_FORMAT_JSON}) == GPU_FORMAT_JSON;
+}
+
+char* hand_over(const std::string& text) {
+    auto* copy = new char[text.size() + 1];
+    std::memcpy(copy, text.c_str(), text.size() + 1);
+    return copy;
+}
+
+}  // namespace
+
+gpu_status gpu_report(int32_t format, char** text) {
+    if (text != nullptr) {
+        *text = nullptr;
+    }
+    return barrier(__func__, [&](Call&) {
+        char*& result = required("text", text);
+        result = hand_over(support::report(wants_json(format)));
+    });
+}
+
+gpu_status gpu_selftest(int32_t format, char** text) {
+    if (text != nullptr) {
+        *text = nullptr;
+    }
+    return barrier(__func__, [&](Call&) {
+        const support::Selftest outcome = support::selftest(wants_json(format));
+        if (text != nullptr) {
+            *text = hand_over(outcome.text);
+        }
+        throw_if(outcome.first_failure);
+    });
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the caller gives up the text
+void gpu_text_free(char* text) { delete[] text; }

@@ -1,0 +1,206 @@
+#include "support/report.hpp"
+
+#include "loader/libraries.hpp"
+#include "loader/options.hpp"
+#include "platform/process.hpp"
+#include "probe/verdict.hpp"
+#include "runtime/availability.hpp"
+#include "support/failures.hpp"
+#include "support/report_text.hpp"
+
+namespace gpuship::support {
+namespace {
+
+using bundle::LibrarySet;
+using loader::Selection;
+
+std::string path_text(const platform::Path& path) { return plain_text(platform::to_utf8(path)); }
+
+Json text_or_null(const std::string& text) {
+    return text.empty() ? Json() : Json(plain_text(text));
+}
+
+Json version_json(const std::optional<Version>& version) {
+    return version ? Json(version->text()) : Json();
+}
+
+Json build_json(const probe::Facts& facts) {
+    const auto capabilities = [](const std::vector<int>& codes) {
+        Json list = Json::array();
+        for (const int code : codes) {
+            list.push_back(capability_text(code));
+        }
+        return list;
+    };
+    return {
+        {"version", Version::of(GPU_VERSION_MAJOR, GPU_VERSION_MINOR, GPU_VERSION_PATCH).text()},
+        {"os", facts.machine.os == platform::Os::Windows ? "windows" : "linux"},
+        {"module", path_text(platform::own_module())},
+        {"cuda", facts.build_cuda},
+        {"least_driver",
+         bundle::least_driver(*find_generation(facts.build_cuda), facts.machine.os)},
+        {"machine_code", capabilities(facts.kernels.machine_code)},
+        {"ptx", capabilities(facts.kernels.ptx)}};
+}
+
+Json driver_json(const probe::Facts& facts) {
+    const int cuda = facts.answer.cuda_version;
+    Json json = {{"version", text_or_null(facts.driver_version)},
+                 {"cuda", cuda == 0 ? Json() : Json(cuda_version_text(cuda))},
+                 {"library", text_or_null(facts.library_path)},
+                 {"cards_in_system", facts.machine.cards.size()}};
+    if (facts.machine.os == platform::Os::Linux) {
+        const auto& admin_only = facts.machine.counters_need_admin;
+        json["counters_need_admin"] = admin_only ? Json(*admin_only) : Json();
+    }
+    return json;
+}
+
+Json devices_json(const probe::Facts& facts, const Selection* chosen) {
+    Json list = Json::array();
+    for (const driver::DeviceFacts& device : facts.devices) {
+        Json json = {{"ordinal", device.ordinal},
+                     {"name", device.name},
+                     {"default", chosen != nullptr && chosen->device->ordinal == device.ordinal},
+                     {"capability", capability_text(device.capability)},
+                     {"memory_bytes", device.memory_bytes},
+                     {"multiprocessors", device.multiprocessors},
+                     {"clock_mhz", device.clock_khz / 1000},
+                     {"memory_clock_mhz", device.memory_clock_khz / 1000},
+                     {"fp64_ratio", device.fp64_ratio},
+                     {"watchdog", device.watchdog},
+                     {"integrated", device.integrated}};
+        if (facts.machine.os == platform::Os::Windows) {
+            json["driver_model"] = device.tcc ? "TCC" : "WDDM";
+        }
+        add_outcome(json, probe::device_verdict(facts, device));
+        list.push_back(std::move(json));
+    }
+    return list;
+}
+
+Json features_json(const std::vector<LibrarySet>& sets, const Selection* chosen) {
+    const uint32_t configured = loader::options().required_features;
+    const uint32_t required = configured != 0 ? configured : bundle::shipped_features(sets);
+    Json all = Json::object();
+    for (const bundle::Feature& feature : bundle::features()) {
+        Json json = {{"shipped", std::ranges::count(sets, &feature, &LibrarySet::feature) > 0},
+                     {"required", (required & feature.bit) != 0}};
+        add_outcome(json, problem_of([&] {
+                        // Where the card's failure hides the files', it is the verdict already.
+                        chosen == nullptr ? runtime::require_available(feature)
+                                          : loader::require_feature(feature, *chosen->device);
+                    }));
+        all[feature.name] = std::move(json);
+    }
+    return all;
+}
+
+// Why a set is in use or not.
+std::string reason_for(const LibrarySet& set, bool is_loaded, const Problem& problem,
+                       const Selection* chosen) {
+    if (is_loaded) {
+        return "the newest set that the driver and the card can run";
+    }
+    if (problem) {
+        return plain_text(problem->cause);
+    }
+    if (chosen == nullptr) {
+        return "its files are whole, but no card can be used";
+    }
+    return set.cuda == chosen->choice.cuda
+               ? "another folder's set for the same CUDA comes first"
+               : cat("the sets for CUDA ", chosen->choice.cuda, " were chosen");
+}
+
+Json set_json(const LibrarySet& found, const std::vector<LibrarySet>& loaded,
+              const Selection* chosen) {
+    const auto as_loaded = std::ranges::find_if(
+        loaded, [&](const LibrarySet& other) { return bundle::same_place(other, found); });
+    const bool is_loaded = as_loaded != loaded.end();
+    const LibrarySet& set = is_loaded ? *as_loaded : found;
+    Problem problem = chosen == nullptr ? set.problem : bundle::obstacle(set, chosen->target);
+    if (!problem && !is_loaded && chosen != nullptr && set.cuda == chosen->choice.cuda) {
+        problem = problem_of([&] { loader::require_feature(*set.feature, *chosen->device); });
+    }
+    Json json = {{"feature", set.feature->name},
+                 {"library", bundle::library_name(set.feature->library)},
+                 {"version", version_json(set.version)},
+                 {"cuda", set.cuda},
+                 {"folder", path_text(set.folder)},
+                 {"manifest", set.has_manifest},
+                 {"chosen", is_loaded},
+                 {"reason", reason_for(set, is_loaded, problem, chosen)}};
+    add_outcome(json, problem);
+    for (const bundle::SetFile& file : set.files) {
+        json["files"].push_back({{"name", file.name},
+                                 {"path", path_text(file.path)},
+                                 {"present", platform::is_file(file.path)},
+                                 {"bytes", file.size},
+                                 {"version", version_json(file.version)},
+                                 {"adopted", file.adopted}});
+    }
+    return json;
+}
+
+Json environment_json() {
+    Json json = Json::object();
+    for (const char* name :
+         {"GPUSHIP_DISABLE", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "CUDA_MODULE_LOADING",
+          "CUDA_FORCE_PTX_JIT", "NVIDIA_TF32_OVERRIDE", "LD_LIBRARY_PATH", "LD_PRELOAD"}) {
+        if (const auto value = platform::environment(name)) {
+            json[name] = plain_text(*value);
+        }
+    }
+    return json;
+}
+
+Json failures_json() {
+    Json list = Json::array();
+    for (const Failure& failure : recent_failures()) {
+        list.push_back({{"status", status_name(failure.info.status)},
+                        {"operation", failure.info.operation},
+                        {"message", failure.info.message},
+                        {"count", failure.count}});
+    }
+    return list;
+}
+
+Json gather() {
+    const Problem verdict = problem_of([] { runtime::require_available(); });
+    probe::Facts facts;
+    if (problem_of([&] { facts = loader::driver_facts(); })) {
+        facts = probe::gather_from_system();
+    }
+    const Selection* chosen = nullptr;
+    problem_of([&] { chosen = &loader::selection(); });
+    const platform::Path& folder = loader::options().folder;
+    const std::vector<LibrarySet> sets =
+        chosen != nullptr ? chosen->sets : bundle::find_sets(folder, facts.machine.os);
+
+    Json json = {{"available", !verdict}};
+    add_outcome(json, verdict,
+                chosen == nullptr ? "" : cat("The ", chosen->device->name, " is ready."));
+    json["driver"] = driver_json(facts);
+    json["devices"] = devices_json(facts, chosen);
+    json["folder"] = path_text(folder);
+    json["features"] = features_json(sets, chosen);
+    json["sets"] = Json::array();
+    const std::vector<LibrarySet> loaded = loader::loaded_sets();
+    for (const LibrarySet& set : sets) {
+        json["sets"].push_back(set_json(set, loaded, chosen));
+    }
+    json["environment"] = environment_json();
+    json["recent_failures"] = failures_json();
+    json["gpuship"] = build_json(facts);
+    return json;
+}
+
+}  // namespace
+
+std::string report(bool as_json) {
+    const Json json = gather();
+    return as_json ? json_text(json) : report_text(json);
+}
+
+}  // namespace gpuship::support

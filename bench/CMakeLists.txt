@@ -1,0 +1,17 @@
+# The benchmark links NVIDIA's libraries the ordinary way, as its peer. gpuship adopts those same
+# copies, so the two sides differ only in what gpuship adds.
+
+file(GLOB cufft "${GPUSHIP_CUDA_ROOT}/lib/libcufft.so.1[12]" "${GPUSHIP_CUDA_ROOT}/lib64/libcufft.so.1[12]")
+find_library(GPUSHIP_BENCH_CUDNN libcudnn.so.9 HINTS "${GPUSHIP_CUDA_ROOT}" PATH_SUFFIXES lib lib64)
+if(WIN32 OR NOT cufft OR NOT GPUSHIP_BENCH_CUDNN)
+    message(STATUS "gpuship: the benchmark needs Linux with cuFFT, cuBLAS and cuDNN, and is left out")
+    return()
+endif()
+list(GET cufft 0 cufft)
+get_filename_component(folder "${cufft}" DIRECTORY)
+file(GLOB cublas "${folder}/libcublas.so.1[23]")
+
+add_executable(gpuship_bench device_calls.cpp direct_conv.cpp host_jobs.cpp main.cpp)
+target_link_libraries(gpuship_bench PRIVATE gpuship gpuship_cuda_headers gpuship_cli11 gpuship_json
+    "${cufft}" "${cublas}" "${GPUSHIP_BENCH_CUDNN}" "${folder}/libcudart_static.a" ${GPUSHIP_SYSTEM_LIBRARIES})
+set_target_properties(gpuship_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

@@ -1,0 +1,134 @@
+#!/usr/bin/env bash
+# Runs everything that needs a GPU, on Linux.
+#
+#   gpu-test.sh                     after scripts/test.sh, on a machine that has a GPU
+#   gpu-test.sh pack KIT            where it was built: puts the stripped programs in KIT
+#   gpu-test.sh run KIT [STEP...]   where the GPU is; needs no compiler and no network
+#
+# Steps: machine, suite, alone, sanitizer, bench; by default all. NVIDIA's libraries are bundled from the
+# folders in GPUSHIP_FROM, separated by colons. The default is the toolkit's and the system's.
+set -euo pipefail
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+# shellcheck source=scripts/lib/tally.sh
+source "$root/scripts/lib/tally.sh"
+# shellcheck source=scripts/lib/places.sh
+source "$root/scripts/lib/places.sh"
+
+pack() {
+    local kit=$1 build=${GPUSHIP_BUILD:-$root/build/release} file
+    mkdir -p "$kit/lib"
+    for file in bin/gpuship bin/conformance_gpu bin/gpuship_bench examples/reverb; do
+        strip -o "$kit/${file##*/}" "$build/$file"
+    done
+    strip -o "$kit/lib/libgpuship.so.1" "$build/lib/libgpuship.so"
+    ldd "$build/examples/reverb" | awk '$3 ~ /^\// && $1 !~ /^lib(c|m|stdc\+\+|gcc_s)\.so/ { print $3 }' |
+        xargs cp --target-directory "$kit/lib"
+    cp "$speech" "$kit/speech.wav"
+    cp "$hall" "$kit/hall.wav"
+}
+
+list_cases() { "$app/conformance_gpu" --list-test-cases --no-intro "$@" | grep -vE '^(\[doctest\]|====)'; }
+
+step_suite() {
+    local name
+    while read -r name; do
+        start_check "$name" "$app/conformance_gpu" "--test-case=$name"
+    done < <(list_cases --test-case-exclude='alone:*')
+    finish_checks
+}
+
+# These cases fill the card, or watch its free memory.
+step_alone() {
+    local name
+    while read -r name; do
+        check "$name" "$app/conformance_gpu" "--test-case=$name"
+    done < <(list_cases --test-case='alone:*')
+}
+
+step_sanitizer() {
+    local name
+    if ! command -v compute-sanitizer >/dev/null; then
+        check "compute-sanitizer" skip "compute-sanitizer is not on PATH"
+        return
+    fi
+    # Some cases make the driver refuse a call on purpose.
+    while read -r name; do
+        start_check "memcheck: $name" compute-sanitizer --tool memcheck --report-api-errors no \
+            --error-exitcode 1 "$app/conformance_gpu" "--test-case=$name"
+    done < <(list_cases --test-case='fft *,gemm *,conv *,filter *,copies *,the card *,work follows *')
+    finish_checks
+}
+
+# says CODE PATTERN COMMAND...: the command must exit with CODE and print PATTERN.
+says() {
+    local expected=$1 pattern=$2 output code=0
+    shift 2
+    output=$("$@" 2>&1) || code=$?
+    printf '%s\n' "$output"
+    [[ $code == "$expected" && $output == *"$pattern"* ]]
+}
+
+reverb_matches_scipy() {
+    "$app/reverb" "$kit/speech.wav" "$kit/hall.wav" "$app/wet.wav" || return
+    python3 -c 'import scipy' || skip "no SciPy"
+    python3 "$root/tests/gpu/check_reverb.py" "$kit/speech.wav" "$kit/hall.wav" "$app/wet.wav"
+}
+
+selftest_in_three_seconds() { says 0 "Self-test passed" timeout 3 "$app/gpuship" selftest; }
+
+nsight_sees_ranges() {
+    command -v ncu >/dev/null || skip "ncu is not on PATH"
+    says 0 gpuship_segment ncu --clock-control none --nvtx --nvtx-include gpu_filter_process/ \
+        --launch-count 1 --metrics gpu__time_duration.sum "$app/reverb" "$kit/speech.wav" "$kit/hall.wav" "$app/ncu.wav"
+}
+
+step_machine() {
+    local search
+    search=$(IFS=: && echo "${sources[*]}")
+    check "doctor" says 0 "GPU: available" "$app/gpuship" doctor
+    check "doctor after an isolated probe" says 0 "GPU: available" "$app/gpuship" doctor --isolate
+    check "selftest in 3 s" selftest_in_three_seconds
+    check "reverb of speech in a hall" reverb_matches_scipy
+    check "hidden cards" says 1 'CUDA_VISIBLE_DEVICES=""' env CUDA_VISIBLE_DEVICES= "$app/gpuship" doctor
+    check "a malformed list of cards" says 1 GPU_ERROR_NO_DEVICE env CUDA_VISIBLE_DEVICES=0,0,x "$app/gpuship" doctor
+    check "other copies on the search path" says 0 "Self-test passed" \
+        env LD_LIBRARY_PATH="$search:${search//://lib64:}/lib64:$LD_LIBRARY_PATH" "$app/gpuship" selftest
+    check "PyTorch loaded first" python3 "$root/tests/gpu/with_pytorch.py" "$kit/lib/libgpuship.so.1" "$app"
+    check "NVTX ranges" nsight_sees_ranges
+}
+
+step_bench() {
+    check "benchmark" env LD_LIBRARY_PATH="$(echo "$app"/cuda/*):$LD_LIBRARY_PATH" "$app/gpuship_bench" --dir "$app"
+}
+
+run() {
+    kit=$(realpath "$1")
+    shift
+    app=$(mktemp -d)
+    trap 'rm -rf "$app" "$tally"' EXIT
+    cp "$kit"/{gpuship,conformance_gpu,gpuship_bench,reverb} "$app"
+    export LD_LIBRARY_PATH=$kit/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} GPUSHIP_TEST_FOLDER=$app
+    IFS=: read -ra sources <<<"${GPUSHIP_FROM:-$(toolkit_root):/usr/lib/x86_64-linux-gnu}"
+    "$app/gpuship" bundle --from "${sources[@]}" --features fft,gemm,conv --to "$app"
+    # Without this, a machine with no GPU would skip every case and look fine.
+    "$app/gpuship" doctor >/dev/null || { "$app/gpuship" doctor; exit 1; }
+    local step
+    for step in ${*:-machine suite alone sanitizer bench}; do
+        "step_$step"
+    done
+    report_checks
+}
+
+case ${1:-} in
+pack) pack "${2:?a folder for the kit}" ;;
+run) run "${2:?the folder of the kit}" "${@:3}" ;;
+"")
+    pack "$root/build/kit"
+    run "$root/build/kit"
+    ;;
+*)
+    sed -n '2,/^set /s/^# \?//p' "$0" >&2
+    exit 2
+    ;;
+esac

@@ -1,0 +1,29 @@
+# shellcheck shell=bash disable=SC2034
+# Where things from outside the project are. It needs $root.
+
+# From Debian's pocketsphinx-testdata and guitarix-common.
+speech=/usr/share/pocketsphinx/test/data/librivox/sense_and_sensibility_01_austen_64kb-0870.wav
+hall=/usr/share/gx_head/sounds/greathall.wav
+
+# The installed CUDA toolkit, if there is one.
+installed_toolkit() {
+    local nvcc
+    if [[ -n ${CUDA_PATH:-} ]]; then
+        echo "$CUDA_PATH"
+    elif nvcc=$(PATH=$PATH:/usr/local/cuda/bin command -v nvcc); then
+        realpath "$(dirname "$(realpath "$nvcc")")/.."
+    fi
+}
+
+# That one if it has cuFFT and cuDNN 9 is installed too; else NVIDIA's wheels, fetched on first need.
+toolkit_root() {
+    local toolkit
+    toolkit=$(installed_toolkit)
+    if compgen -G "$toolkit/lib*/libcufft.so.1[12]" >/dev/null &&
+        [[ -f $toolkit/include/cudnn_graph.h || -f /usr/include/x86_64-linux-gnu/cudnn_graph.h ||
+            -f /usr/include/cudnn_graph.h ]]; then
+        echo "$toolkit"
+    else
+        python3 "${root:?}/scripts/fetch_cuda.py" linux-13
+    fi
+}

@@ -1,0 +1,18 @@
+gpuship_header_library(gpuship_doctest_headers doctest/doctest.h)
+gpuship_header_library(gpuship_eigen unsupported/Eigen/FFT eigen3)
+
+# Windows finds a DLL beside its program, so everything goes where gpuship.dll is.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(GPUSHIP_FAKES "${CMAKE_CURRENT_BINARY_DIR}/fakes")
+
+include(Cases.cmake)
+add_subdirectory(support)
+add_subdirectory(fakes)
+add_subdirectory(unit)
+add_subdirectory(conformance)
+add_subdirectory(scenarios)
+if(MINGW)
+    add_subdirectory(wine_gpu)
+    add_subdirectory(msvc_runtime)
+    set_property(DIRECTORY msvc_runtime PROPERTY LABELS windows)
+endif()

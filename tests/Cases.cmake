@@ -1,0 +1,42 @@
+# Registers tests with CTest. gpuship's state is the process's, so each case gets a process.
+
+if(CMAKE_CROSSCOMPILING)
+    set(CMAKE_CROSSCOMPILING_EMULATOR "${CMAKE_CURRENT_SOURCE_DIR}/wine.sh" "${PROJECT_BINARY_DIR}/wine")
+    add_test(NAME wine.start COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} --start)
+    add_test(NAME wine.stop COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} --stop)
+    set_tests_properties(wine.start PROPERTIES FIXTURES_SETUP wine)
+    set_tests_properties(wine.stop PROPERTIES FIXTURES_CLEANUP wine)
+endif()
+
+# A test exits with 77 when it cannot run here.
+function(gpuship_set_test_rules)
+    set_tests_properties(${ARGN} PROPERTIES SKIP_RETURN_CODE 77 FIXTURES_REQUIRED wine
+                         FAIL_REGULAR_EXPRESSION "test cases: +0 ;assertions: +0 ")
+endfunction()
+
+# Adds "<prefix>: <name>" for each TEST_CASE in the sources. The names are read from the text, so
+# that a cross-build need not run anything; they must not hold a comma, a semicolon or a bracket.
+function(gpuship_add_cases prefix target)
+    foreach(source IN LISTS ARGN)
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+        file(STRINGS ${source} lines REGEX "^TEST_CASE\\(")
+        foreach(line IN LISTS lines)
+            if(NOT line MATCHES "^TEST_CASE\\(\"([^\",]+)\"\\) {$")
+                message(FATAL_ERROR "${source}: CTest cannot name this case: ${line}")
+            endif()
+            add_test(NAME "${prefix}: ${CMAKE_MATCH_1}" COMMAND ${target} "--test-case=${CMAKE_MATCH_1}")
+            gpuship_set_test_rules("${prefix}: ${CMAKE_MATCH_1}")
+        endforeach()
+    endforeach()
+endfunction()
+
+# Compiles test sources. Their own speed matters less than the compiler's.
+function(gpuship_test_sources target)
+    target_sources(${target} PRIVATE ${ARGN})
+    target_link_libraries(${target} PRIVATE test_support)
+    target_compile_options(${target} PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
+    list(LENGTH ARGN count)
+    if(count GREATER 3)
+        gpuship_precompile_standard_headers(${target} <fstream> <random> <doctest/doctest.h>)
+    endif()
+endfunction()

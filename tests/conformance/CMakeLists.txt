@@ -1,0 +1,21 @@
+# One suite, run against the stand-ins and against a real GPU. Only the second shows that GPU code
+# works; without one its cases are skipped.
+
+set(sources arguments.cpp context.cpp conv.cpp fft.cpp filter.cpp gemm.cpp guest.cpp large.cpp soak.cpp)
+add_library(conformance_objects OBJECT)
+gpuship_test_sources(conformance_objects ${sources})
+# The oracles' loops are here.
+target_compile_options(conformance_objects PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O1>)
+
+add_executable(conformance_standin)
+gpuship_test_sources(conformance_standin on_standins.cpp)
+target_link_libraries(conformance_standin PRIVATE conformance_objects gpuship_standin)
+add_dependencies(conformance_standin fakes)
+gpuship_add_cases(stand-in conformance_standin ${sources})
+
+add_executable(conformance_gpu)
+gpuship_test_sources(conformance_gpu on_gpu.cpp)
+target_link_libraries(conformance_gpu PRIVATE conformance_objects gpuship)
+if(NOT CMAKE_CROSSCOMPILING AND NOT GPUSHIP_SANITIZE)
+    gpuship_add_cases(gpu conformance_gpu ${sources})
+endif()

@@ -1,0 +1,273 @@
+// Bad arguments get an error that names them, and change nothing.
+#include <cstring>
+#include <functional>
+
+#include "conformance/suite.hpp"
+
+using namespace testing;
+
+namespace {
+
+// Each edit of a good descriptor must be refused in the given words.
+template <typename Desc>
+using Edits = std::vector<std::pair<std::function<void(Desc&)>, std::string>>;
+
+template <typename Handle, typename Desc, typename Create>
+void check_edits(const Desc& good, const Edits<Desc>& edits, const Create& create) {
+    Edits<Desc> all = {{[](Desc& desc) { desc.struct_size = 0; }, "desc->struct_size"},
+                       {[](Desc& desc) { desc.struct_size = 8; }, "desc->struct_size"},
+                       {[](Desc& desc) { desc.struct_size = UINT32_MAX; }, "desc->struct_size"},
+                       {[](Desc& desc) { desc.flags = 1U << 20U; }, "desc->flags"}};
+    all.insert(all.end(), edits.begin(), edits.end());
+    for (const auto& [edit, words] : all) {
+        Desc desc = good;
+        edit(desc);
+        auto* handle = reinterpret_cast<Handle>(&desc);
+        CHECK_REFUSED(create(&desc, &handle), words);
+        CHECK(handle == nullptr);
+    }
+    CHECK_REFUSED(create(&good, static_cast<Handle*>(nullptr)), "is NULL");
+}
+
+#define EDIT(change, words)                    \
+    {                                          \
+        [](auto& desc) { desc.change; }, words \
+    }
+
+constexpr int64_t huge = INT64_MAX;
+std::array<float, 4096> room;
+
+}  // namespace
+
+TEST_CASE("a bad context descriptor is refused by name") {
+    require(0);
+    check_edits<gpu_context>(
+        sized<gpu_context_desc>(),
+        {
+            EDIT(device = 1, "GPU_CONTEXT_USE_DEVICE"),
+                EDIT(stream = &room, "GPU_CONTEXT_USE_STREAM"),
+                EDIT(staging_limit = 5, "desc->staging_limit"),
+                EDIT(copy_threads = -1, "desc->copy_threads"),
+                EDIT(flags = GPU_CONTEXT_USE_DEVICE; desc.device = 99, "desc->device is 99")
+        },
+        gpu_context_create);
+    const auto context = gpuship::make_context();
+    void* pointer = nullptr;
+    CHECK_REFUSED(gpu_device_alloc(context.get(), UINT64_MAX, &pointer), "bytes is -1");
+    CHECK_REFUSED(gpu_pinned_alloc(context.get(), 8, nullptr), "pointer is NULL");
+    CHECK_REFUSED(gpu_host_register(context.get(), nullptr, 8), "pointer is NULL");
+    CHECK_REFUSED(gpu_host_register(context.get(), &room, 0), "bytes");
+    CHECK_REFUSED(gpu_context_get_info(context.get(), nullptr), "info is NULL");
+    CHECK_REFUSED(gpu_event_query(gpuship::make_event(context.get()).get(), nullptr),
+                  "reached is NULL");
+    CHECK_REFUSED(gpu_device_count(nullptr), "count is NULL");
+    auto card = sized<gpu_device_info>();
+    CHECK_REFUSED(gpu_device_get_info(-1, &card), "ordinal is -1");
+    CHECK_REFUSED(gpu_feature_status(3), "feature is 3");
+    CHECK_REFUSED(gpu_probe(9, nullptr), "mode is 9");
+    CHECK_REFUSED(gpu_report(GPU_FORMAT_TEXT, nullptr), "text is NULL");
+    CHECK_REFUSED(gpu_selftest(2, nullptr), "format is 2");
+    CHECK_REFUSED(gpu_configure(nullptr), "options is NULL");
+    CHECK_FAILS(gpu_event_record(nullptr), INVALID_HANDLE,
+                "event must be an event, but it is NULL");
+    CHECK_FAILS(gpu_fft_destroy(reinterpret_cast<gpu_fft_plan>(context.get())), INVALID_HANDLE,
+                "an FFT plan, but it is a context");
+    CHECK_FAILS(gpu_context_synchronize(reinterpret_cast<gpu_context>(&room)), INVALID_HANDLE,
+                "context");
+    CHECK(gpu_fft_destroy(nullptr) == GPU_OK);
+    REQUIRE_OK(gpu_context_synchronize(context.get()));
+}
+
+TEST_CASE("structs from older and newer headers work") {
+    require(0);
+    struct Newer {
+        gpu_context_desc desc;
+        uint64_t later;
+    } newer{};
+    newer.desc.struct_size = sizeof newer;
+    const auto context = gpuship::make_context(newer.desc);
+    newer.later = 1;
+    gpu_context refused = nullptr;
+    CHECK_FAILS(gpu_context_create(&newer.desc, &refused), UNSUPPORTED,
+                "a field that this version");
+
+    struct Longer {
+        gpu_context_info info;
+        uint64_t later;
+    } longer{};
+    std::memset(&longer, 0x55, sizeof longer);
+    longer.info.struct_size = 8;
+    REQUIRE_OK(gpu_context_get_info(context.get(), &longer.info));
+    CHECK(longer.info.device == info_of(context.get()).device);
+    CHECK(longer.info.uuid[0] == 0x55);
+    longer.info.struct_size = sizeof longer;
+    REQUIRE_OK(gpu_context_get_info(context.get(), &longer.info));
+    CHECK(longer.info.struct_size == sizeof longer);
+    CHECK(longer.later == 0);
+}
+
+TEST_CASE("bad FFT arguments are refused by name") {
+    const auto context = open(GPU_FEATURE_FFT);
+    auto good = sized<gpu_fft_desc>();
+    good.lengths[0] = 16;
+    good.max_batch = 4;
+    check_edits<gpu_fft_plan>(
+        good,
+        {
+            EDIT(lengths[0] = 0, "desc->lengths[0] is 0"),
+                EDIT(lengths[0] = -4, "desc->lengths[0] is -4"),
+                EDIT(lengths[0] = int64_t{1} << 31, "2147483647"),
+                EDIT(lengths[2] = 4, "desc->lengths[1] is 0"),
+                EDIT(lengths[1] = INT32_MAX, "the product of desc->lengths"),
+                EDIT(kind = 3, "desc->kind"), EDIT(precision = GPU_COMPLEX64, "desc->precision"),
+                EDIT(scaling = -1, "desc->scaling"), EDIT(backend = 77, "desc->backend"),
+                EDIT(output_memory = 2, "desc->output_memory"),
+                EDIT(max_batch = -1, "desc->max_batch"), EDIT(max_batch = huge, "desc->max_batch"),
+                EDIT(max_batch = int64_t{1} << 55, "too large"),
+                EDIT(input_strides[0] = -1, "desc->input_strides[0]"),
+                EDIT(input_strides[1] = 1, "desc->input_strides[1]"),
+                EDIT(output_strides[0] = int64_t{1} << 55, "too large"),
+                EDIT(output_distance = 15, "overlap"),
+                EDIT(flags = GPU_FFT_IN_PLACE; desc.output_distance = 17, "same on both sides")
+        },
+        [&](auto... arguments) { return gpu_fft_create(context.get(), arguments...); });
+    auto plan = gpuship::make_fft(context.get(), good);
+    const auto execute = [&](auto... arguments) {
+        return gpu_fft_execute(plan.get(), arguments...);
+    };
+    const uint64_t bytes = 512;
+    float* const other = &room[2048];
+    CHECK_REFUSED(execute(0, 4, &room, bytes, other, bytes), "direction");
+    CHECK_REFUSED(execute(-1, 5, &room, bytes, other, bytes), "batch is 5", "0 to 4");
+    CHECK_REFUSED(execute(-1, -1, &room, bytes, other, bytes), "batch is -1");
+    CHECK_REFUSED(execute(-1, 4, nullptr, bytes, other, bytes), "input is NULL");
+    CHECK_REFUSED(execute(-1, 4, &room, bytes, other, bytes - 1),
+                  "output needs 512 bytes, but output_bytes is 511");
+    CHECK_REFUSED(execute(-1, 4, &room, UINT64_MAX, other, bytes), "input_bytes is -1");
+    CHECK_REFUSED(execute(-1, 4, &room, bytes, &room[127], bytes), "input and output overlap");
+    CHECK_REFUSED(
+        execute(-1, 4, gpuship::device_alloc(context.get(), bytes).get(), bytes, other, bytes),
+        "input must be host memory");
+    REQUIRE_OK(execute(-1, 0, nullptr, uint64_t{0}, nullptr, uint64_t{0}));
+
+    good.input_memory = GPU_MEMORY_DEVICE;
+    plan = gpuship::make_fft(context.get(), good);
+    CHECK_REFUSED(execute(-1, 4, &room, bytes, other, bytes), "input must be device memory");
+    CHECK_REFUSED(
+        execute(-1, 4, gpuship::device_alloc(context.get(), 256).get(), bytes, other, bytes),
+        "allocation ends after 256");
+    auto info = sized<gpu_error_info>();
+    REQUIRE_OK(gpu_context_last_error(context.get(), &info));
+    CHECK_SAYS(info.message, "allocation ends", "[gpu_fft_execute]");
+    REQUIRE_OK(
+        execute(-1, 4, gpuship::device_alloc(context.get(), bytes).get(), bytes, other, bytes));
+    gpu_fft_plan stale = plan.get();
+    plan.reset();
+    CHECK_FAILS(gpu_fft_execute(stale, -1, 4, &room, bytes, other, bytes), INVALID_HANDLE, "plan");
+}
+
+TEST_CASE("bad GEMM arguments are refused by name") {
+    const auto context = open(GPU_FEATURE_GEMM);
+    auto good = sized<gpu_gemm_desc>();
+    good.type = GPU_FLOAT32;
+    good.m = 2;
+    good.n = 3;
+    good.k = 4;
+    good.max_batch = 2;
+    check_edits<gpu_gemm_plan>(
+        good,
+        {
+            EDIT(type = 0, "desc->type"), EDIT(order = 2, "desc->order"),
+                EDIT(op_b = 3, "desc->op_b"), EDIT(a_memory = -1, "desc->a_memory"),
+                EDIT(m = -1, "desc->m is -1"), EDIT(k = int64_t{1} << 31, "desc->k"),
+                EDIT(m = INT32_MAX; desc.n = INT32_MAX, "too large"),
+                EDIT(lda = 3, "desc->lda is 3; it must be from 4"),
+                EDIT(stride_b = huge, "desc->stride_b"), EDIT(stride_c = 5, "desc->stride_c"),
+                EDIT(flags = GPU_GEMM_BROADCAST_A; desc.stride_a = 8, "desc->stride_a")
+        },
+        [&](auto... arguments) { return gpu_gemm_create(context.get(), arguments...); });
+    const auto plan = gpuship::make_gemm(context.get(), good);
+    const gpu_scalar complex{1, 1};
+    CHECK_REFUSED(
+        gpu_gemm_execute(plan.get(), 3, nullptr, &room, 64, &room, 96, nullptr, &room[99], 48),
+        "batch is 3");
+    CHECK_REFUSED(
+        gpu_gemm_execute(plan.get(), 2, &complex, &room, 64, &room, 96, nullptr, &room[99], 48),
+        "alpha->imag");
+    CHECK_REFUSED(
+        gpu_gemm_execute(plan.get(), 2, nullptr, &room, 63, &room, 96, nullptr, &room[99], 48),
+        "a needs 64 bytes");
+    CHECK_REFUSED(
+        gpu_gemm_execute(plan.get(), 2, nullptr, &room, 64, nullptr, 96, nullptr, &room[99], 48),
+        "b is NULL");
+    CHECK_REFUSED(
+        gpu_gemm_execute(plan.get(), 2, nullptr, &room, 64, &room[90], 96, nullptr, &room[99], 48),
+        "c overlaps b");
+    CHECK_REFUSED(
+        gpu_gemm(context.get(), nullptr, nullptr, &room, 64, &room, 96, nullptr, &room[99], 48),
+        "desc is NULL");
+}
+
+TEST_CASE("bad convolution arguments are refused by name") {
+    const auto context = open(GPU_FEATURE_CONV);
+    auto good = sized<gpu_conv_desc>();
+    good.lengths[0] = 16;
+    good.kernel_lengths[0] = 3;
+    good.input_channels = good.output_channels = 2;
+    check_edits<gpu_conv_plan>(
+        good,
+        {EDIT(type = GPU_COMPLEX64, "desc->type"), EDIT(channel_layout = 2, "desc->channel_layout"),
+         EDIT(groups = 3, "desc->groups is 3"), EDIT(lengths[0] = 0, "desc->lengths[0]"),
+         EDIT(lengths[0] = INT32_MAX, "too large"),
+         EDIT(kernel_lengths[1] = 3, "desc->lengths[1] is 0"),
+         EDIT(dilations[0] = 8, "spans 17 elements"), EDIT(strides[0] = -2, "desc->strides[0]"),
+         EDIT(pad_after[0] = -1, "desc->pad_after[0]"),
+         EDIT(max_batch = int64_t{1} << 55, "desc->max_batch"),
+         EDIT(kernel_lengths[0] = 4, "weights needs 64 bytes")},
+        [&](const gpu_conv_desc* desc, gpu_conv_plan* plan) {
+            return gpu_conv_create(context.get(), desc, &room, 48, nullptr, 0, plan);
+        });
+    const auto plan = gpuship::make_conv(context.get(), good, &room, 48);
+    CHECK_REFUSED(gpu_conv_set_weights(plan.get(), nullptr, 48, nullptr, 0), "weights is NULL");
+    CHECK_REFUSED(gpu_conv_set_weights(plan.get(), &room, 48, &room, 4), "bias needs 8 bytes");
+    CHECK_REFUSED(gpu_conv_execute(plan.get(), 2, &room, 999, &room[999], 999), "batch is 2");
+    CHECK_REFUSED(gpu_conv_execute(plan.get(), 1, &room, 999, &room, 999), "overlap");
+    REQUIRE_OK(gpu_conv_execute(plan.get(), 1, &room, 999, &room[999], 999));
+}
+
+TEST_CASE("bad filter arguments are refused by name") {
+    const auto context = open(GPU_FEATURE_FFT);
+    auto good = sized<gpu_filter_desc>();
+    good.channels = 2;
+    check_edits<gpu_filter_plan>(
+        good,
+        {
+            EDIT(sample_type = 9, "desc->sample_type"),
+                EDIT(tap_type = GPU_FLOAT64, "desc->tap_type"),
+                EDIT(channels = -1, "desc->channels"), EDIT(decimation = -1, "desc->decimation"),
+                EDIT(max_taps = 7, "tap_count is 8"), EDIT(max_taps = huge, "desc->max_taps"),
+                EDIT(block_frames = -1, "desc->block_frames"),
+                EDIT(flags = GPU_FILTER_TAPS_PER_CHANNEL, "taps needs 64 bytes"),
+                EDIT(channel_layout = 1; desc.input_channel_stride = 9, "planar")
+        },
+        [&](const gpu_filter_desc* desc, gpu_filter_plan* plan) {
+            return gpu_filter_create(context.get(), desc, &room, 32, 8, plan);
+        });
+    const auto plan = gpuship::make_filter(context.get(), good, &room, 32, 8);
+    int64_t size = 0;
+    float* const other = &room[2048];
+    CHECK_REFUSED(gpu_filter_set_taps(plan.get(), &room, 32, 0), "tap_count is 0");
+    CHECK_REFUSED(gpu_filter_execute_size(plan.get(), 3, 10, &size), "mode");
+    CHECK_REFUSED(gpu_filter_process_size(plan.get(), -1, &size), "frames is -1");
+    CHECK_REFUSED(gpu_filter_flush_size(plan.get(), nullptr), "output_frames is NULL");
+    CHECK_REFUSED(gpu_filter_process(plan.get(), &room, 80, huge, other, 80, huge, nullptr),
+                  "frames");
+    CHECK_REFUSED(gpu_filter_process(plan.get(), &room, 80, 10, other, 80, -1, nullptr),
+                  "capacity is -1");
+    CHECK_REFUSED(gpu_filter_process(plan.get(), &room, 79, 10, other, 80, 10, nullptr),
+                  "input needs 80 bytes");
+    CHECK_REFUSED(gpu_filter_process(plan.get(), &room, 80, 10, &room, 80, 10, nullptr), "overlap");
+    CHECK_REFUSED(
+        gpu_filter_execute(plan.get(), GPU_FILTER_FULL, &room, 80, 10, other, 80, 10, nullptr),
+        "produces 17");
+}

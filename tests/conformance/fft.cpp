@@ -1,0 +1,332 @@
+#include <algorithm>
+#include <cmath>
+
+#include "conformance/suite.hpp"
+
+using namespace testing;
+
+namespace {
+
+// Strides and extents of [batch] and three dimensions.
+struct Side {
+    int32_t type = 0;
+    std::array<int64_t, 4> extents{};
+    std::array<int64_t, 4> strides{};
+
+    [[nodiscard]] int64_t item_size() const { return extents[1] * extents[2] * extents[3]; }
+    [[nodiscard]] size_t offset(int64_t item, int64_t index) const {
+        return at(item * strides[0] + index / extents[3] / extents[2] * strides[1] +
+                  index / extents[3] % extents[2] * strides[2] + index % extents[3] * strides[3]);
+    }
+    [[nodiscard]] int64_t span() const {
+        return static_cast<int64_t>(offset(extents[0] - 1, item_size() - 1)) + 1;
+    }
+
+    // With `mess`, the dimensions come in any order and with gaps.
+    void lay_out(Random& random, bool mess, bool rows_stay_last) {
+        std::array<size_t, 4> order = {3, 2, 1, 0};
+        if (mess && random.chance(40)) {
+            const int64_t least = rows_stay_last ? 1 : 0;
+            std::swap(order.at(at(random.between(least, 3))),
+                      order.at(at(random.between(least, 3))));
+        }
+        int64_t stride = mess && !rows_stay_last && random.chance(30) ? random.between(2, 3) : 1;
+        for (const size_t axis : order) {
+            strides.at(axis) = stride;
+            stride =
+                mess && random.chance(50)
+                    ? stride * (extents.at(axis) + random.between(0, 2)) + random.pick({0, 0, 1})
+                    : stride * extents.at(axis);
+        }
+    }
+};
+
+struct Case {
+    gpu_fft_desc desc = sized<gpu_fft_desc>();
+    Lengths lengths{1, 1, 1};
+    size_t rank = 1;
+    int64_t batch = 1;
+    bool inverse = false;
+    bool messy = false;
+    Place input_place = Place::Host;
+    Place output_place = Place::Host;
+
+    [[nodiscard]] bool in_place() const { return (desc.flags & GPU_FFT_IN_PLACE) != 0; }
+};
+
+std::string describe(const Case& test) {
+    std::string text = "kind " + std::to_string(test.desc.kind) + " flags " +
+                       std::to_string(test.desc.flags) + " memory " +
+                       std::to_string(test.desc.input_memory) +
+                       std::to_string(test.desc.output_memory) + " batch " +
+                       std::to_string(test.batch) + "/" + std::to_string(test.desc.max_batch);
+    for (size_t index = 0; index < test.rank; ++index) {
+        text += " [" + std::to_string(test.desc.lengths[index]) + ": " +
+                std::to_string(test.desc.input_strides[index]) + " " +
+                std::to_string(test.desc.output_strides[index]) + "]";
+    }
+    return text + " distances " + std::to_string(test.desc.input_distance) + " " +
+           std::to_string(test.desc.output_distance);
+}
+
+std::pair<Side, Side> make_sides(Case& test, Random& random) {
+    gpu_fft_desc& desc = test.desc;
+    const bool wide = desc.precision == GPU_FLOAT64;
+    const auto side = [&](bool complex) {
+        const int64_t columns =
+            complex && desc.kind != GPU_FFT_C2C ? test.lengths[2] / 2 + 1 : test.lengths[2];
+        Side result{type_of(wide, complex),
+                    {desc.max_batch, test.lengths[0], test.lengths[1], columns},
+                    {}};
+        result.lay_out(random, test.messy, test.in_place() && desc.kind != GPU_FFT_C2C);
+        return result;
+    };
+    Side input = side(desc.kind != GPU_FFT_R2C);
+    Side output = side(desc.kind != GPU_FFT_C2R);
+    if (test.in_place()) {
+        const Side& lead = desc.kind == GPU_FFT_R2C ? output : input;
+        Side& follower = desc.kind == GPU_FFT_R2C ? input : output;
+        const int64_t factor = desc.kind == GPU_FFT_C2C ? 1 : 2;
+        follower.strides = {lead.strides[0] * factor, lead.strides[1] * factor,
+                            lead.strides[2] * factor, lead.strides[3]};
+    }
+    for (size_t index = 0; index < test.rank; ++index) {
+        desc.lengths[index] = test.lengths.at(3 - test.rank + index);
+        desc.input_strides[index] = test.messy ? input.strides.at(4 - test.rank + index) : 0;
+        desc.output_strides[index] = test.messy ? output.strides.at(4 - test.rank + index) : 0;
+    }
+    desc.input_distance = test.messy ? input.strides[0] : 0;
+    desc.output_distance = test.messy ? output.strides[0] : 0;
+    desc.input_memory = memory_of(test.input_place);
+    desc.output_memory = memory_of(test.in_place() ? test.input_place : test.output_place);
+    input.extents[0] = output.extents[0] = test.batch;
+    return {input, output};
+}
+
+// numpy.fft: for C2R, the real part of the inverse of the completed spectrum.
+Values numpy_transform(const Case& test, Values item) {
+    if (test.desc.kind == GPU_FFT_C2R) {
+        item = whole_spectrum(item, test.lengths);
+    }
+    dft(item, test.lengths, test.inverse);
+    const auto points = static_cast<long double>(item.size());
+    const int32_t scaling = test.desc.scaling;
+    const bool divides = scaling == (test.inverse ? GPU_FFT_SCALE_BACKWARD : GPU_FFT_SCALE_FORWARD);
+    const long double divisor = scaling == GPU_FFT_SCALE_ORTHO ? std::sqrt(points)
+                                : divides                      ? points
+                                                               : 1;
+    Values result;
+    for (size_t index = 0; index < item.size(); ++index) {
+        if (test.desc.kind != GPU_FFT_R2C ||
+            index % at(test.lengths[2]) <= at(test.lengths[2] / 2)) {
+            result.push_back((test.desc.kind == GPU_FFT_C2R ? item[index].real() : item[index]) /
+                             divisor);
+        }
+    }
+    return result;
+}
+
+// C2R input is random throughout, so DC and Nyquist have imaginary parts to ignore.
+void run(gpu_context buffers, gpu_context context, Case test, Random& random, Worst& worst) {
+    const auto [in, out] = make_sides(test, random);
+    INFO(describe(test));
+    const auto reach = [](const Side& side) {
+        return static_cast<uint64_t>(side.span()) * size_of(side.type);
+    };
+    const uint64_t shared = std::max(reach(in), reach(out));
+    Values source(test.in_place() ? shared / size_of(in.type) : at(in.span()), gap());
+    Values expected(test.in_place() ? shared / size_of(out.type) : at(out.span()), gap());
+    for (int64_t item = 0; item < test.batch; ++item) {
+        const Values values = random.values(in.item_size(), in.type);
+        const Values answer = numpy_transform(test, values);
+        for (int64_t index = 0; index < in.item_size(); ++index) {
+            source[in.offset(item, index)] = values[at(index)];
+        }
+        for (int64_t index = 0; index < out.item_size(); ++index) {
+            expected[out.offset(item, index)] = answer[at(index)];
+        }
+    }
+    const Array input(buffers, test.input_place, in.type, source);
+    const Array separate(buffers, test.output_place, out.type, test.in_place() ? 0 : out.span());
+    const Array& output = test.in_place() ? input : separate;
+    const gpuship::FftPlan plan = gpuship::make_fft(context, test.desc);
+    REQUIRE_OK(gpu_fft_execute(plan.get(), test.inverse ? GPU_FFT_INVERSE : GPU_FFT_FORWARD,
+                               test.batch, input.data(), input.bytes(), output.data(),
+                               output.bytes()));
+    REQUIRE_OK(gpu_context_synchronize(context));
+
+    Values found = output.read(out.type);
+    for (size_t index = 0; test.in_place() && test.desc.kind == GPU_FFT_C2R && index < found.size();
+         ++index) {
+        // The padding of real rows may hold anything.
+        found[index] = std::isnan(expected[index].real()) && !std::isnan(source[index / 2].real())
+                           ? gap()
+                           : found[index];
+    }
+    CHECK(worst.note(out.type, relative_error(found, expected)) <= tolerance(out.type));
+    CHECK((test.in_place() || input.is_unchanged()));
+}
+
+Case random_case(Random& random, int64_t longest, int64_t most_batch) {
+    Case test;
+    test.desc.kind = random.pick({GPU_FFT_C2C, GPU_FFT_R2C, GPU_FFT_C2R});
+    test.desc.precision = random.pick({GPU_FLOAT32, GPU_FLOAT64});
+    test.desc.scaling = static_cast<int32_t>(random.between(0, 3));
+    test.desc.flags = random.chance(30) ? GPU_FFT_IN_PLACE : 0;
+    test.inverse =
+        test.desc.kind == GPU_FFT_C2C ? random.chance(50) : test.desc.kind == GPU_FFT_C2R;
+    test.rank = at(random.between(1, 3));
+    for (size_t axis = 3 - test.rank; axis < 3; ++axis) {
+        test.lengths.at(axis) = random.between(1, test.rank == 1   ? longest
+                                                  : test.rank == 2 ? 24
+                                                                   : 9);
+    }
+    test.desc.max_batch = random.between(1, most_batch);
+    test.batch = random.chance(50) ? test.desc.max_batch : random.between(1, test.desc.max_batch);
+    test.messy = random.chance(60);
+    test.input_place = random_place(random);
+    test.output_place = random_place(random);
+    return test;
+}
+
+gpu_fft_desc plain_desc(int32_t kind, int64_t length, int64_t batch, int32_t memory) {
+    auto desc = sized<gpu_fft_desc>();
+    desc.kind = kind;
+    desc.lengths[0] = length;
+    desc.max_batch = batch;
+    desc.input_memory = desc.output_memory = memory;
+    return desc;
+}
+
+}  // namespace
+
+TEST_CASE("fft matches NumPy in random kinds and layouts") {
+    const auto context = open(GPU_FEATURE_FFT);
+    Random random(1);
+    Worst worst("fft, random layouts");
+    for (int count = by_machine(300, 600); count > 0; --count) {
+        run(context.get(), context.get(), random_case(random, by_machine(70, 300), 13), random,
+            worst);
+    }
+}
+
+TEST_CASE("fft matches NumPy at long and awkward lengths") {
+    const auto context = open(GPU_FEATURE_FFT);
+    Random random(2);
+    Worst worst("fft, long lengths");
+    std::vector<Lengths> shapes = {{1, 1, 1},    {1, 1, 2},   {1, 1, 257},
+                                   {1, 1, 4096}, {1, 32, 48}, {6, 10, 16}};
+    if (on_real_gpu()) {
+        shapes.insert(shapes.end(), {{1, 1, 1009},
+                                     {1, 1, 10007},
+                                     {1, 1, 2048},
+                                     {1, 1, 8192},
+                                     {1, 1, 44100},
+                                     {1, 1, 48000},
+                                     {1, 1, 1 << 20},
+                                     {1, 512, 1024},
+                                     {1, 101, 211},
+                                     {64, 64, 64}});
+    }
+    for (const Lengths& lengths : shapes) {
+        for (int variant = 0; variant < 6; ++variant) {
+            Case test;
+            test.desc.kind = variant % 3;
+            test.desc.precision = variant < 3 ? GPU_FLOAT32 : GPU_FLOAT64;
+            test.inverse = test.desc.kind == GPU_FFT_C2R;
+            test.lengths = lengths;
+            test.rank = lengths[0] > 1 ? 3 : lengths[1] > 1 ? 2 : 1;
+            test.desc.max_batch = test.batch = lengths[2] > 10000 ? 1 : 3;
+            test.input_place = test.output_place = Place::Device;
+            run(context.get(), context.get(), test, random, worst);
+        }
+    }
+}
+
+TEST_CASE("fft goes in pieces under a memory limit") {
+    const auto buffers = open(GPU_FEATURE_FFT);
+    const auto context = gpuship::make_context(cramped(by_machine(150'000U, 400'000U)));
+    Random random(3);
+    Worst worst("fft, in pieces");
+    for (int count = by_machine(40, 80); count > 0; --count) {
+        run(buffers.get(), context.get(), random_case(random, 64, 150), random, worst);
+    }
+}
+
+TEST_CASE("fft takes frames that overlap") {
+    const auto context = open(GPU_FEATURE_FFT);
+    const Values signal = Random(4).values(200, GPU_FLOAT32);
+    for (const Place place : {Place::Host, Place::Pinned, Place::Device}) {
+        for (const int64_t hop : {7, 8}) {
+            gpu_fft_desc desc = plain_desc(GPU_FFT_R2C, 32, 20, memory_of(place));
+            desc.input_distance = hop;
+            Case test;
+            test.desc = desc;
+            test.lengths[2] = 32;
+            Values expected;
+            for (int64_t frame = 0; frame < 20; ++frame) {
+                const auto first = signal.begin() + frame * hop;
+                std::ranges::copy(numpy_transform(test, {first, first + 32}),
+                                  std::back_inserter(expected));
+            }
+            const Array input(context.get(), place, GPU_FLOAT32, signal);
+            const Array output(context.get(), place, GPU_COMPLEX64, std::ssize(expected));
+            REQUIRE_OK(gpu_fft_execute(gpuship::make_fft(context.get(), desc).get(),
+                                       GPU_FFT_FORWARD, 20, input.data(), input.bytes(),
+                                       output.data(), output.bytes()));
+            CHECK(relative_error(output.read(), expected) <= 1e-6);
+        }
+    }
+}
+
+TEST_CASE("fft keeps a NaN within its item and repeats its bits") {
+    const auto context = open(GPU_FEATURE_FFT);
+    for (const int32_t kind : {GPU_FFT_C2C, GPU_FFT_R2C, GPU_FFT_C2R}) {
+        for (const int64_t length : {63, 64, 127}) {
+            CAPTURE(kind);
+            CAPTURE(length);
+            const int32_t input_type = type_of(false, kind != GPU_FFT_R2C);
+            const int64_t inputs = kind == GPU_FFT_C2R ? length / 2 + 1 : length;
+            const int64_t outputs = kind == GPU_FFT_R2C ? length / 2 + 1 : length;
+            Values values = Random(5).values(4 * inputs, input_type);
+            values[at(inputs + 3)] = gap();
+            const Array input(context.get(), Place::Device, input_type, values);
+            Array output(context.get(), Place::Device, type_of(false, kind != GPU_FFT_C2R),
+                         4 * outputs);
+            const auto plan =
+                gpuship::make_fft(context.get(), plain_desc(kind, length, 4, GPU_MEMORY_DEVICE));
+            const auto execute = [&] {
+                output.write({});
+                REQUIRE_OK(gpu_fft_execute(
+                    plan.get(), kind == GPU_FFT_C2R ? GPU_FFT_INVERSE : GPU_FFT_FORWARD, 4,
+                    input.data(), input.bytes(), output.data(), output.bytes()));
+                return output.raw();
+            };
+            CHECK(execute() == execute());
+            const Values found = output.read();
+            for (const int64_t item : {0, 2, 3}) {
+                CAPTURE(item);
+                CHECK(std::none_of(
+                    found.begin() + item * outputs, found.begin() + (item + 1) * outputs,
+                    [](const Exact& value) { return std::isnan(std::norm(value)); }));
+            }
+        }
+    }
+}
+
+TEST_CASE("fft refuses misaligned and unpadded real data with the rule") {
+    const auto context = open(GPU_FEATURE_FFT);
+    gpu_fft_desc desc = plain_desc(GPU_FFT_R2C, 16, 2, GPU_MEMORY_DEVICE);
+    const Array input(context.get(), Place::Device, GPU_FLOAT32, 40);
+    const Array output(context.get(), Place::Device, GPU_COMPLEX64, 18);
+    const auto plan = gpuship::make_fft(context.get(), desc);
+    CHECK_REFUSED(gpu_fft_execute(plan.get(), GPU_FFT_FORWARD, 2, input.data(1), 128, output.data(),
+                                  output.bytes()),
+                  "input", "aligned to 8 bytes");
+    CHECK(output.is_unchanged());
+
+    desc.flags = GPU_FFT_IN_PLACE;
+    desc.input_distance = 16;
+    gpu_fft_plan refused = nullptr;
+    CHECK_REFUSED(gpu_fft_create(context.get(), &desc, &refused), "padded to at least 18 elements");
+}

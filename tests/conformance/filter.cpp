@@ -1,0 +1,356 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "conformance/suite.hpp"
+
+using namespace testing;
+
+namespace {
+
+using Channels = std::vector<Values>;
+
+// A plan, with the means to feed it signals given channel by channel.
+class Filter {
+public:
+    Filter(gpu_context buffers, gpu_context context, const gpu_filter_desc& desc,
+           const std::array<Place, 3>& places, const Channels& taps)
+        : buffers_(buffers), desc_(desc), places_(places) {
+        desc_.input_memory = memory_of(places[0]);
+        desc_.output_memory = memory_of(places[1]);
+        desc_.taps_memory = memory_of(places[2]);
+        const Array array = taps_array(taps);
+        plan_ =
+            gpuship::make_filter(context, desc_, array.data(), array.bytes(), std::ssize(taps[0]));
+        context_ = context;
+        REQUIRE_OK(gpu_context_synchronize(context));
+    }
+
+    [[nodiscard]] gpu_filter_plan get() const { return plan_.get(); }
+    [[nodiscard]] int32_t output_type() const {
+        return type_of(is_double(desc_.sample_type),
+                       is_complex(desc_.sample_type) || is_complex(desc_.tap_type));
+    }
+
+    void set_taps(const Channels& taps) const {
+        const Array array = taps_array(taps);
+        REQUIRE_OK(gpu_filter_set_taps(get(), array.data(), array.bytes(), std::ssize(taps[0])));
+        REQUIRE_OK(gpu_context_synchronize(context_));
+    }
+
+    [[nodiscard]] Channels whole(int32_t mode, const Channels& signal) const {
+        int64_t size = -1;
+        REQUIRE_OK(gpu_filter_execute_size(get(), mode, std::ssize(signal[0]), &size));
+        return call(signal, size, [&](auto... arguments) {
+            return gpu_filter_execute(get(), mode, arguments...);
+        });
+    }
+
+    [[nodiscard]] Channels process(const Channels& block) const {
+        int64_t size = -1;
+        REQUIRE_OK(gpu_filter_process_size(get(), std::ssize(block[0]), &size));
+        return call(block, size,
+                    [&](auto... arguments) { return gpu_filter_process(get(), arguments...); });
+    }
+
+    [[nodiscard]] Channels flush() const {
+        int64_t size = -1;
+        REQUIRE_OK(gpu_filter_flush_size(get(), &size));
+        return call(Channels(at(desc_.channels)), size,
+                    [&](const void*, uint64_t, int64_t, auto... arguments) {
+                        return gpu_filter_flush(get(), arguments...);
+                    });
+    }
+
+private:
+    [[nodiscard]] Array taps_array(const Channels& taps) const {
+        Values all;
+        for (const Values& filter : taps) {
+            all.insert(all.end(), filter.begin(), filter.end());
+        }
+        return {buffers_, places_[2], desc_.tap_type, all};
+    }
+
+    [[nodiscard]] size_t offset(int64_t channel, int64_t frame, int64_t channel_stride) const {
+        return at(desc_.channel_layout == GPU_CHANNELS_PLANAR ? channel * channel_stride + frame
+                                                              : frame * desc_.channels + channel);
+    }
+
+    // The output has spare capacity, which must stay untouched.
+    template <typename Call>
+    [[nodiscard]] Channels call(const Channels& signal, int64_t size, const Call& execute) const {
+        const int64_t frames = std::ssize(signal[0]);
+        const int64_t capacity = size + 3;
+        const int64_t input_stride =
+            desc_.input_channel_stride != 0 ? desc_.input_channel_stride : frames;
+        const int64_t output_stride =
+            desc_.output_channel_stride != 0 ? desc_.output_channel_stride : capacity;
+        Values laid_out(at(desc_.channels * input_stride), gap());
+        for (int64_t index = 0; index < desc_.channels * frames; ++index) {
+            laid_out[offset(index / frames, index % frames, input_stride)] =
+                signal[at(index / frames)][at(index % frames)];
+        }
+        const Array input(buffers_, places_[0], desc_.sample_type, laid_out);
+        const Array output(buffers_, places_[1], output_type(), desc_.channels * output_stride);
+        int64_t produced = -1;
+        REQUIRE_OK(execute(input.data(), input.bytes(), frames, output.data(), output.bytes(),
+                           capacity, &produced));
+        REQUIRE_OK(gpu_context_synchronize(context_));
+        REQUIRE(produced == size);
+        CHECK(input.is_unchanged());
+        Values found = output.read();
+        Channels result(at(desc_.channels));
+        for (int64_t index = 0; index < desc_.channels * size; ++index) {
+            result[at(index / size)].push_back(
+                std::exchange(found[offset(index / size, index % size, output_stride)], gap()));
+        }
+        CHECK(relative_error(found, Values(found.size(), gap())) == 0);
+        return result;
+    }
+
+    gpu_context buffers_;
+    gpu_context context_ = nullptr;
+    gpu_filter_desc desc_;
+    std::array<Place, 3> places_;
+    gpuship::FilterPlan plan_;
+};
+
+Channels random_channels(Random& random, int64_t channels, int64_t frames, int32_t type) {
+    Channels result;
+    while (std::ssize(result) < channels) {
+        result.push_back(random.values(frames, type));
+    }
+    return result;
+}
+
+Channels random_taps(Random& random, const gpu_filter_desc& desc, int64_t count) {
+    return random_channels(random, desc.flags == 0 ? 1 : desc.channels, count, desc.tap_type);
+}
+
+Channels slice(const Channels& signal, int64_t first, int64_t end, int64_t step = 1) {
+    Channels result(signal.size());
+    for (size_t channel = 0; channel < signal.size(); ++channel) {
+        for (int64_t frame = first; frame < end; frame += step) {
+            result[channel].push_back(signal[channel][at(frame)]);
+        }
+    }
+    return result;
+}
+
+void append(Channels& signal, const Channels& more) {
+    signal.resize(more.size());
+    for (size_t channel = 0; channel < more.size(); ++channel) {
+        signal[channel].insert(signal[channel].end(), more[channel].begin(), more[channel].end());
+    }
+}
+
+// scipy.signal.convolve(signal, taps, mode)[::decimation]
+Channels scipy_convolve(const Channels& signal, const Channels& taps, int32_t mode,
+                        int64_t decimation) {
+    Channels full;
+    for (size_t channel = 0; channel < signal.size(); ++channel) {
+        full.push_back(convolve(signal[channel], taps[channel % taps.size()]));
+    }
+    const int64_t frames = std::ssize(signal[0]);
+    const int64_t size = frames == 0 || mode == GPU_FILTER_FULL ? std::ssize(full[0])
+                         : mode == GPU_FILTER_SAME              ? frames
+                                                   : std::abs(frames - std::ssize(taps[0])) + 1;
+    const int64_t first = (std::ssize(full[0]) - size) / 2;
+    return slice(full, first, first + size, decimation);
+}
+
+double error_of(const Channels& found, const Channels& expected) {
+    std::array<Values, 2> joined;
+    for (size_t channel = 0; channel < expected.size(); ++channel) {
+        joined[0].insert(joined[0].end(), found.at(channel).begin(), found.at(channel).end());
+        joined[1].insert(joined[1].end(), expected[channel].begin(), expected[channel].end());
+    }
+    return relative_error(joined[0], joined[1]);
+}
+
+gpu_filter_desc plain_desc(int32_t channels = 1) {
+    auto desc = sized<gpu_filter_desc>();
+    desc.sample_type = desc.tap_type = GPU_FLOAT32;
+    desc.channels = channels;
+    desc.decimation = 1;
+    return desc;
+}
+
+gpu_filter_desc random_desc(Random& random, int64_t most_channels) {
+    gpu_filter_desc desc = plain_desc(static_cast<int32_t>(random.between(1, most_channels)));
+    const bool wide = random.chance(50);
+    desc.sample_type = type_of(wide, random.chance(40));
+    desc.tap_type = type_of(wide, random.chance(30));
+    desc.flags = random.chance(50) ? GPU_FILTER_TAPS_PER_CHANNEL : 0;
+    desc.channel_layout = random.pick({GPU_CHANNELS_PLANAR, GPU_CHANNELS_INTERLEAVED});
+    desc.decimation = random.pick({1, 1, 2, 3, 7});
+    desc.block_frames = random.pick({0, 1, 50, 50, 700});
+    if (desc.channel_layout == GPU_CHANNELS_PLANAR && random.chance(25)) {
+        desc.input_channel_stride = 10'001;
+        desc.output_channel_stride = 10'503;
+    }
+    return desc;
+}
+
+std::array<Place, 3> random_places(Random& random) {
+    return {random_place(random), random_place(random), random_place(random)};
+}
+
+constexpr std::array<Place, 3> on_host = {Place::Host, Place::Host, Place::Host};
+
+std::string describe(const gpu_filter_desc& desc, int64_t taps, int64_t frames) {
+    std::string text = "types, channels, layout, decimation, block, taps, frames:";
+    for (const int64_t value :
+         {int64_t{desc.sample_type}, int64_t{desc.tap_type}, int64_t{desc.channels},
+          int64_t{desc.channel_layout}, desc.decimation, desc.block_frames, taps, frames}) {
+        text += " " + std::to_string(value);
+    }
+    return text;
+}
+
+void check_whole(gpu_context buffers, gpu_context context, const gpu_filter_desc& desc,
+                 int64_t tap_count, int64_t frames, Random& random, Worst& worst) {
+    INFO(describe(desc, tap_count, frames));
+    const Channels taps = random_taps(random, desc, tap_count);
+    const Channels signal = random_channels(random, desc.channels, frames, desc.sample_type);
+    const Filter filter(buffers, context, desc, random_places(random), taps);
+    const auto mode = static_cast<int32_t>(tap_count > 100'000 ? 0 : random.between(0, 2));
+    const double error =
+        error_of(filter.whole(mode, signal), scipy_convolve(signal, taps, mode, desc.decimation));
+    CHECK(worst.note(desc.sample_type, error) <= tolerance(desc.sample_type));
+}
+
+}  // namespace
+
+TEST_CASE("filter matches SciPy on whole signals") {
+    const auto context = open(GPU_FEATURE_FFT);
+    Random random(31);
+    Worst worst("filter, whole");
+    for (int count = by_machine(120, 300); count > 0; --count) {
+        const int64_t taps = random.pick<int64_t>({1, 2, 16, 65, 255, 400});
+        check_whole(context.get(), context.get(), random_desc(random, 5), taps,
+                    random.pick<int64_t>({0, 40, 150, 1000, by_machine(1500, 9000)}), random,
+                    worst);
+    }
+}
+
+TEST_CASE("filter takes very long taps and many channels") {
+    const auto context = open(GPU_FEATURE_FFT);
+    Random random(32);
+    Worst worst("filter, long");
+    gpu_filter_desc desc = plain_desc();
+    check_whole(context.get(), context.get(), desc, by_machine(9000, 112'561),
+                by_machine(60'000, 700'000), random, worst);
+    for (const int32_t type : {GPU_FLOAT32, GPU_COMPLEX128}) {
+        desc.sample_type = desc.tap_type = type;
+        check_whole(context.get(), context.get(), desc, by_machine(5000, 2'100'000),
+                    by_machine(300, 1'500'000), random, worst);
+    }
+    desc = plain_desc(by_machine(70, 3000));
+    desc.flags = GPU_FILTER_TAPS_PER_CHANNEL;
+    desc.channel_layout = GPU_CHANNELS_INTERLEAVED;
+    check_whole(context.get(), context.get(), desc, 33, 200, random, worst);
+}
+
+TEST_CASE("filter goes in pieces under a memory limit") {
+    const auto buffers = open(GPU_FEATURE_FFT);
+    const auto context = gpuship::make_context(cramped(1'500'000));
+    Random random(33);
+    Worst worst("filter, in pieces");
+    for (int count = by_machine(8, 30); count > 0; --count) {
+        gpu_filter_desc desc = random_desc(random, 9);
+        desc.block_frames = 0;
+        check_whole(buffers.get(), context.get(), desc, 100, 10'000, random, worst);
+    }
+}
+
+TEST_CASE("filter streamed in any blocks equals the whole") {
+    const auto context = open(GPU_FEATURE_FFT);
+    Random random(34);
+    Worst worst("filter, streamed");
+    for (int count = by_machine(40, 120); count > 0; --count) {
+        gpu_filter_desc desc = random_desc(random, 3);
+        desc.block_frames =
+            on_real_gpu() ? desc.block_frames : std::max<int64_t>(desc.block_frames, 1);
+        const int64_t tap_count = random.pick<int64_t>({1, 2, 31, 200});
+        const int64_t frames = random.between(300, 1500);
+        INFO(describe(desc, tap_count, frames));
+        const Channels taps = random_taps(random, desc, tap_count);
+        const Channels signal = random_channels(random, desc.channels, frames, desc.sample_type);
+        const Filter filter(context.get(), context.get(), desc, random_places(random), taps);
+        // What a reset or a flush ends must leave no trace, and nor must a whole signal meanwhile.
+        static_cast<void>(filter.process(slice(signal, 0, 101)));
+        count % 2 == 0 ? static_cast<void>(filter.flush())
+                       : gpuship::check(gpu_filter_reset(filter.get()));
+        CHECK(filter.flush()[0].empty());
+        Channels found;
+        for (int64_t first = 0; first < frames;) {
+            const int64_t end =
+                std::min(first + random.pick<int64_t>({0, 1, 2, 17, 64, 150, 700}), frames);
+            append(found, filter.process(slice(signal, std::exchange(first, end), end)));
+            if (random.chance(5)) {
+                static_cast<void>(filter.whole(GPU_FILTER_SAME, slice(signal, 0, 50)));
+            }
+        }
+        append(found, filter.flush());
+        const double error =
+            error_of(found, scipy_convolve(signal, taps, GPU_FILTER_FULL, desc.decimation));
+        CHECK(worst.note(desc.sample_type, error) <= tolerance(desc.sample_type));
+    }
+}
+
+TEST_CASE("filter keeps its history when the taps change") {
+    const auto context = open(GPU_FEATURE_FFT);
+    Random random(35);
+    for (int count = 0; count < 10; ++count) {
+        gpu_filter_desc desc = random_desc(random, 3);
+        desc.max_taps = 120;
+        const Channels signal = random_channels(random, desc.channels, 630, desc.sample_type);
+        Channels taps = random_taps(random, desc, 20);
+        const Filter filter(context.get(), context.get(), desc, random_places(random), taps);
+        const auto expected = [&](int64_t first, int64_t end) {
+            return slice(scipy_convolve(signal, taps, GPU_FILTER_FULL, 1), first, end,
+                         desc.decimation);
+        };
+        int64_t first = 0;
+        for (const int64_t next_count : {120, 7, 90}) {
+            CHECK(error_of(filter.process(slice(signal, first, first + 210)),
+                           expected(first, first + 210)) <= tolerance(desc.sample_type));
+            first += 210;
+            taps = random_taps(random, desc, next_count);
+            filter.set_taps(taps);
+        }
+        CHECK(error_of(filter.flush(), expected(630, 630 + 89)) <= tolerance(desc.sample_type));
+    }
+}
+
+TEST_CASE("filter is unchanged by a refused block and recovers from a NaN") {
+    const auto context = open(GPU_FEATURE_FFT);
+    Random random(36);
+    const gpu_filter_desc desc = plain_desc(2);
+    const Channels taps = random_taps(random, desc, 50);
+    Channels signal = random_channels(random, 2, 12'000, GPU_FLOAT32);
+    const Channels expected = scipy_convolve(signal, taps, GPU_FILTER_FULL, 1);
+    const Filter filter(context.get(), context.get(), desc, on_host, taps);
+    Channels found = filter.process(slice(signal, 0, 100));
+
+    std::array<float, 400> room{};
+    int64_t produced = -1;
+    CHECK_REFUSED(
+        gpu_filter_process(filter.get(), room.data(), 800, 100, &room[200], 800, 99, &produced),
+        "capacity is 99", "100");
+    CHECK(produced == 0);
+    CHECK_REFUSED(gpu_filter_flush(filter.get(), room.data(), sizeof room, 48, nullptr),
+                  "capacity");
+    CHECK_REFUSED(gpu_filter_set_taps(filter.get(), room.data(), sizeof room, 51), "tap_count",
+                  "50");
+
+    signal[0][5000] = gap();
+    append(found, filter.process(slice(signal, 100, 5010)));
+    append(found, filter.process(slice(signal, 5010, 12'000)));
+    CHECK(std::isnan(found[0][5000].real()));
+    CHECK(error_of(slice(found, 0, 5000 - 4096), slice(expected, 0, 5000 - 4096)) <= 1e-6);
+    CHECK(error_of(slice(found, 5001 + 4096, 12'000), slice(expected, 5001 + 4096, 12'000)) <=
+          1e-6);
+    CHECK(error_of({found[1]}, {slice(expected, 0, 12'000)[1]}) <= 1e-6);
+}

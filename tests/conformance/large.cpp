@@ -1,0 +1,207 @@
+// Jobs too large for the stand-ins. Their data repeats with a period that no piece shares, so one
+// period of the oracle checks all of it, and a piece out of place shows.
+#include <algorithm>
+#include <cstring>
+
+#include "conformance/suite.hpp"
+
+using namespace testing;
+
+namespace {
+
+constexpr uint64_t limit = 256'000'000;
+
+gpuship::Context open_large(uint32_t feature, uint64_t memory_limit) {
+    if (!on_real_gpu()) {
+        skip("too large for the stand-ins");
+    }
+    auto desc = sized<gpu_context_desc>();
+    desc.memory_limit = memory_limit;
+    return open(feature, desc);
+}
+
+using Floats = std::vector<float>;
+
+Floats floats_of(const Values& values, bool complex) {
+    Floats floats;
+    for (const Exact& value : values) {
+        floats.push_back(static_cast<float>(value.real()));
+        if (complex) {
+            floats.push_back(static_cast<float>(value.imag()));
+        }
+    }
+    return floats;
+}
+
+Floats repeated(const Floats& period, size_t count) {
+    Floats floats(count);
+    for (size_t first = 0; first < count; first += period.size()) {
+        std::copy_n(period.begin(), std::min(period.size(), count - first), &floats[first]);
+    }
+    return floats;
+}
+
+// The worst relative L2 error of any whole period of `found`, from `first` on.
+double worst_error(const Floats& found, const Floats& period, size_t first = 0) {
+    double worst = 0;
+    for (; first + period.size() <= found.size(); first += period.size()) {
+        double error = 0;
+        double size = 0;
+        for (size_t index = 0; index < period.size(); ++index) {
+            const double difference = double{found[first + index]} - period[index];
+            error += difference * difference;
+            size += double{period[index]} * period[index];
+        }
+        worst = error == error ? std::max(worst, std::sqrt(error / size)) : 1;
+    }
+    return worst;
+}
+
+void check_bounds(gpu_context context) {
+    CHECK(info_of(context).device_bytes <= limit);
+    CHECK(info_of(context).staging_bytes <= 128'000'000);
+}
+
+// Seven items of `length` points, and their transforms.
+std::pair<Floats, Floats> fft_period(int64_t length) {
+    const Values items = Random(41).values(7 * length, GPU_COMPLEX64);
+    Values spectra;
+    for (auto first = items.begin(); first != items.end(); first += length) {
+        Values item(first, first + length);
+        dft(item, {1, 1, length}, false);
+        spectra.insert(spectra.end(), item.begin(), item.end());
+    }
+    return {floats_of(items, true), floats_of(spectra, true)};
+}
+
+// A period of a signal, and of what `taps` make of it once they are past its start.
+std::pair<Floats, Floats> filter_period(const Values& taps) {
+    constexpr int64_t frames = 10'007;
+    const Values period = Random(42).values(frames, GPU_FLOAT32);
+    Values twice = period;
+    twice.insert(twice.end(), period.begin(), period.end());
+    const Values full = convolve(twice, taps);
+    return {floats_of(period, false),
+            floats_of({full.begin() + frames, full.begin() + 2 * frames}, false)};
+}
+
+}  // namespace
+
+TEST_CASE("large: an FFT batch of 1 GB passes through 256 MB") {
+    const auto context = open_large(GPU_FEATURE_FFT, limit);
+    const auto [period, expected] = fft_period(4096);
+    auto desc = sized<gpu_fft_desc>();
+    desc.lengths[0] = 4096;
+    desc.max_batch = int64_t{7} * 4500;
+    const Floats input = repeated(period, at(desc.max_batch) * 8192);
+    Floats output(input.size(), NAN);
+    const auto plan = gpuship::make_fft(context.get(), desc);
+    REQUIRE_OK(gpu_fft_execute(plan.get(), GPU_FFT_FORWARD, desc.max_batch, input.data(),
+                               input.size() * 4, output.data(), output.size() * 4));
+    CHECK(worst_error(output, expected) <= 1e-6);
+    check_bounds(context.get());
+
+    desc.lengths[0] = int64_t{1} << 26;
+    gpu_fft_plan refused = nullptr;
+    CHECK_FAILS(gpu_fft_create(context.get(), &desc, &refused), OUT_OF_MEMORY, "limit of 256 MB",
+                "537 MB is needed");
+}
+
+TEST_CASE("large: a signal of 9 GB and more than 2^31 frames passes through 256 MB") {
+    const auto context = open_large(GPU_FEATURE_FFT, limit);
+    const Values taps = Random(43).values(4095, GPU_FLOAT32);
+    const auto [period, expected] = filter_period(taps);
+    const Floats input = repeated(period, period.size() * 215'000);
+    Floats output(input.size(), NAN);
+    const auto plan = gpuship::make_filter(context.get(), sized<gpu_filter_desc>(),
+                                           floats_of(taps, false).data(), taps.size() * 4, 4095);
+    int64_t produced = 0;
+    REQUIRE_OK(gpu_filter_process(plan.get(), input.data(), input.size() * 4, std::ssize(input),
+                                  output.data(), output.size() * 4, std::ssize(output), &produced));
+    CHECK(produced > INT32_MAX);
+    CHECK(worst_error(output, expected, period.size()) <= 1e-6);
+    check_bounds(context.get());
+}
+
+TEST_CASE("large: matrices of 400 MB each pass through 256 MB") {
+    const auto context = open_large(GPU_FEATURE_GEMM, limit);
+    // Small whole numbers keep every sum exact. A's rows repeat every 7, so C's do.
+    constexpr size_t order = 10'003;
+    Random random(44);
+    const auto whole_numbers = [&](size_t count) {
+        Floats floats(count);
+        std::ranges::generate(floats, [&] { return static_cast<float>(random.between(-8, 8)); });
+        return floats;
+    };
+    const Floats rows = whole_numbers(7 * order);
+    const Floats a = repeated(rows, order * order);
+    const Floats b = repeated(whole_numbers(1'000'003), order * order);
+    Floats expected(7 * order);
+    for (size_t index = 0; index < rows.size(); ++index) {
+        for (size_t column = 0; column < order; ++column) {
+            expected[index / order * order + column] +=
+                rows[index] * b[index % order * order + column];
+        }
+    }
+    Floats c(a.size(), NAN);
+    auto desc = sized<gpu_gemm_desc>();
+    desc.type = GPU_FLOAT32;
+    desc.m = desc.n = desc.k = order;
+    const auto plan = gpuship::make_gemm(context.get(), desc);
+    REQUIRE_OK(gpu_gemm_execute(plan.get(), 1, nullptr, a.data(), a.size() * 4, b.data(),
+                                b.size() * 4, nullptr, c.data(), c.size() * 4));
+    CHECK(worst_error(c, expected) == 0);
+    check_bounds(context.get());
+}
+
+TEST_CASE("large: a convolution batch of 600 MB passes through 256 MB") {
+    const auto context = open_large(GPU_FEATURE_CONV, limit);
+    const Values items = Random(45).values(int64_t{7} * 1001, GPU_FLOAT32);
+    const Values weights = Random(46).values(9, GPU_FLOAT32);
+    Values expected;
+    for (auto first = items.begin(); first != items.end(); first += 1001) {
+        std::copy_n(convolve({first, first + 1001}, weights).begin(), 1001,
+                    std::back_inserter(expected));
+    }
+    auto desc = sized<gpu_conv_desc>();
+    desc.lengths[0] = 1001;
+    desc.kernel_lengths[0] = 9;
+    desc.pad_before[0] = 8;
+    desc.max_batch = int64_t{7} * 21'500;
+    const Floats input = repeated(floats_of(items, false), at(desc.max_batch) * 1001);
+    Floats output(input.size(), NAN);
+    const auto plan = gpuship::make_conv(context.get(), desc, floats_of(weights, false).data(), 36);
+    REQUIRE_OK(gpu_conv_execute(plan.get(), desc.max_batch, input.data(), input.size() * 4,
+                                output.data(), output.size() * 4));
+    CHECK(worst_error(output, floats_of(expected, false)) <= 2e-7);
+    check_bounds(context.get());
+}
+
+TEST_CASE("large: a device batch of more than 2^31 points does not wrap") {
+    const auto context = open_large(GPU_FEATURE_FFT, 0);
+    const auto [period, expected] = fft_period(1024);
+    auto desc = sized<gpu_fft_desc>();
+    desc.flags = GPU_FFT_IN_PLACE;
+    desc.lengths[0] = 1024;
+    desc.max_batch = int64_t{7} * 300'000;
+    desc.input_memory = desc.output_memory = GPU_MEMORY_DEVICE;
+    const uint64_t bytes = at(desc.max_batch) * 8192;
+    if (info_of(context.get()).free_bytes < bytes + (1U << 30U)) {
+        skip("needs 19 GB free on the card");
+    }
+    const gpuship::Memory memory = gpuship::device_alloc(context.get(), bytes);
+    auto* data = static_cast<char*>(memory.get());
+    REQUIRE_OK(gpu_copy_to_device(context.get(), data, period.data(), period.size() * 4));
+    for (uint64_t filled = period.size() * 4; filled < bytes; filled *= 2) {
+        REQUIRE_OK(gpu_copy_on_device(context.get(), data + filled, data,
+                                      std::min(filled, bytes - filled)));
+    }
+    REQUIRE_OK(gpu_fft_execute(gpuship::make_fft(context.get(), desc).get(), GPU_FFT_FORWARD,
+                               desc.max_batch, data, bytes, data, bytes));
+    // The first periods, and the last, which reach across element 2^31.
+    Floats found(period.size() * 1000);
+    for (const uint64_t offset : {uint64_t{0}, bytes - found.size() * 4}) {
+        REQUIRE_OK(gpu_copy_to_host(context.get(), found.data(), data + offset, found.size() * 4));
+        CHECK(worst_error(found, expected) <= 1e-6);
+    }
+}

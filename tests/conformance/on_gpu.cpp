@@ -1,0 +1,27 @@
+// GPUSHIP_TEST_FOLDER names the application folder with the real libraries.
+#include "conformance/suite.hpp"
+#include "support/system.hpp"
+
+namespace testing {
+
+bool on_real_gpu() { return true; }
+
+void prepare() {
+    const std::string folder = environment("GPUSHIP_TEST_FOLDER");
+    auto options = sized<gpu_options>();
+    options.folder = folder.empty() ? nullptr : folder.c_str();
+    REQUIRE_OK(gpu_configure(&options));
+}
+
+void require(uint32_t feature) {
+    prepare();
+    const gpu_status status =
+        feature == 0 ? gpu_probe(GPU_PROBE_FULL, nullptr) : gpu_feature_status(feature);
+    // Any other failure is of something that should have worked.
+    if (status == GPU_ERROR_NO_DRIVER || status == GPU_ERROR_NOT_SHIPPED) {
+        skip(gpu_last_error_message());
+    }
+    REQUIRE_OK(status);
+}
+
+}  // namespace testing

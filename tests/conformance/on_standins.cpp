@@ -1,0 +1,41 @@
+#include <cstdlib>
+
+#include "conformance/suite.hpp"
+#include "support/sandbox.hpp"
+
+namespace testing {
+namespace {
+
+const fakes::Control* control = nullptr;
+
+// The stand-ins count calls that a real driver might crash on, in any case of the suite.
+void fail_on_misuse() {
+    if (control->misuses != 0) {
+        std::printf("The stand-in driver was misused %d times\n",
+                    static_cast<int>(control->misuses));
+        static_cast<void>(std::fflush(stdout));
+        std::_Exit(1);
+    }
+}
+
+}  // namespace
+
+bool on_real_gpu() { return false; }
+
+void prepare() {
+    if (control == nullptr) {
+        control = &use_fake_driver();
+        REQUIRE(std::atexit(fail_on_misuse) == 0);
+        const std::string folder = utf8(fakes_dir("13"));
+        auto options = sized<gpu_options>();
+        options.folder = folder.c_str();
+        REQUIRE_OK(gpu_configure(&options));
+    }
+}
+
+void require(uint32_t feature) {
+    prepare();
+    REQUIRE_OK(feature == 0 ? gpu_probe(GPU_PROBE_FULL, nullptr) : gpu_feature_status(feature));
+}
+
+}  // namespace testing

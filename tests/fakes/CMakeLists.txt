@@ -1,0 +1,103 @@
+# Stand-ins for NVIDIA's driver and libraries, built as shared libraries with the real names under
+# ${GPUSHIP_FAKES}/<variant>/.
+
+# What the stand-ins' sources need, and no more: they are not part of gpuship.
+add_library(fake_settings INTERFACE)
+target_include_directories(fake_settings INTERFACE .. ../..)
+target_link_libraries(fake_settings INTERFACE gpuship_cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
+
+# `stem` and `number` make the file's name as NVIDIA would.
+function(add_fake target variant stem number)
+    add_library(${target} SHARED ${ARGN})
+    target_link_libraries(${target} PRIVATE fake_settings)
+    set(folder "${GPUSHIP_FAKES}/${variant}")
+    set_target_properties(${target} PROPERTIES
+        LIBRARY_OUTPUT_DIRECTORY "${folder}" RUNTIME_OUTPUT_DIRECTORY "${folder}"
+        ARCHIVE_OUTPUT_NAME ${target} PDB_NAME ${target} WINDOWS_EXPORT_ALL_SYMBOLS ON SKIP_BUILD_RPATH ON)
+    if(WIN32)
+        set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${stem}64_${number})
+    else()
+        set_target_properties(${target} PROPERTIES OUTPUT_NAME ${stem} SUFFIX .so.${number})
+        target_link_options(${target} PRIVATE LINKER:-Bsymbolic)
+    endif()
+    add_dependencies(fakes ${target})
+endfunction()
+
+add_custom_target(fakes ALL)
+
+add_fake(fake_driver driver cuda 1 driver_core.cpp driver_memory.cpp driver_streams.cpp)
+if(WIN32)
+    set_target_properties(fake_driver PROPERTIES OUTPUT_NAME nvcuda)
+endif()
+add_fake(fake_extra extra extra 1 extra.cpp)
+
+foreach(library cufft cublaslt cublas cudnn)
+    file(GLOB sources ${library}.cpp ${library}_*.cpp)
+    add_library(fake_${library}_objects OBJECT ${sources})
+    target_link_libraries(fake_${library}_objects PRIVATE fake_settings)
+endforeach()
+
+# `version` is the CUDA major version, then the library's own three numbers.
+function(add_identity name version)
+    string(REGEX REPLACE "^(.*)/(.*)\\.(.*)\\.(.*)$" "FAKE_CUDA=\\1;FAKE_MAJOR=\\2;FAKE_MINOR=\\3;FAKE_PATCH=\\4"
+           definitions ${version})
+    add_library(${name} OBJECT identity.cpp)
+    target_link_libraries(${name} PRIVATE fake_settings)
+    target_compile_definitions(${name} PRIVATE ${definitions} ${ARGN})
+endfunction()
+
+function(add_fake_cufft variant number version)
+    add_identity(fake_cufft_${variant}_identity ${version} ${ARGN})
+    add_fake(fake_cufft_${variant} ${variant} cufft ${number})
+    target_link_libraries(fake_cufft_${variant} PRIVATE fake_cufft_objects fake_cufft_${variant}_identity
+                          test_dft fake_driver)
+endfunction()
+
+function(add_fake_cublas variant cuda version)
+    add_identity(fake_cublaslt_${variant}_identity ${cuda}/${version})
+    add_fake(fake_cublaslt_${variant} ${variant} cublasLt ${cuda})
+    target_link_libraries(fake_cublaslt_${variant} PRIVATE fake_cublaslt_objects fake_cublaslt_${variant}_identity)
+    add_identity(fake_cublas_${variant}_identity ${cuda}/${version} FAKE_IMPORT=fake_cublaslt_marker)
+    add_fake(fake_cublas_${variant} ${variant} cublas ${cuda})
+    target_link_libraries(fake_cublas_${variant} PRIVATE fake_cublas_objects fake_cublas_${variant}_identity
+                          fake_cublaslt_${variant} fake_driver)
+endfunction()
+
+function(add_fake_cudnn variant version)
+    set(identity fake_cudnn_${variant}_identity)
+    add_identity(${identity} ${version})
+    add_fake(fake_cudnn_${variant} ${variant} cudnn 9)
+    target_link_libraries(fake_cudnn_${variant} PRIVATE fake_cudnn_objects ${identity} fake_driver)
+    foreach(part graph ops cnn engines_precompiled engines_runtime_compiled heuristic ${ARGN})
+        add_fake(fake_cudnn_${part}_${variant} ${variant} cudnn_${part} 9)
+        target_link_libraries(fake_cudnn_${part}_${variant} PRIVATE ${identity})
+    endforeach()
+endfunction()
+
+add_fake_cufft(13 12 13/12.0.0)
+add_fake_cublas(13 13 13.1.0)
+add_fake_cudnn(13 13/9.19.0)
+
+add_fake_cufft(12 11 12/11.4.1)
+add_fake_cublas(12 12 12.9.1)
+add_fake_cudnn(12 12/9.10.2)
+
+# Other releases for CUDA 13, to mix in.
+add_fake_cublas(other 13 13.0.2)
+add_fake_cudnn(other 13/9.21.0 engines_tensor_ir)
+
+# A cuFFT from before Blackwell, and one that needs a library which tests can withhold.
+add_fake_cufft(early 11 12/11.0.2)
+add_fake_cufft(needy 12 13/12.0.0 FAKE_IMPORT=fake_extra_marker)
+target_link_libraries(fake_cufft_needy PRIVATE fake_extra)
+
+add_library(fake_cudart OBJECT cudart.cpp)
+target_include_directories(fake_cudart SYSTEM PRIVATE "${GPUSHIP_CUDART_ROOT}/include")
+
+# The library and the command as they ship, but for cudart's two calls.
+gpuship_add_shared_library(gpuship_standin gpuship_standin)
+target_link_libraries(gpuship_standin PRIVATE fake_cudart)
+
+add_executable(gpuship_cli_standin preload.cpp)
+target_link_libraries(gpuship_cli_standin PRIVATE gpuship_cli_objects gpuship_objects fake_cudart)
+gpuship_use_static_runtime(gpuship_cli_standin)

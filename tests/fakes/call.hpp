@@ -1,0 +1,78 @@
+// What the stand-in libraries need of the stand-in driver.
+#pragma once
+
+#include <memory>
+
+#include "fakes/control.hpp"
+
+struct CUstream_st;
+
+extern "C" {
+// Takes the stand-ins' one lock, and returns the driver's code for a call that is to fail, or 0.
+int fake_enter(const char* name, int role);
+void fake_leave();
+// `run` gets `data`, and true, or false if the work is dropped; it then frees `data`.
+void fake_enqueue(CUstream_st* stream, void (*run)(void* data, bool works), void* data);
+// Counts a misuse unless all of the range is device memory.
+bool fake_check_device_range(const void* pointer, uint64_t bytes);
+}
+
+namespace fakes {
+
+enum Role : int {
+    anywhere,    // needs no context
+    in_context,  // needs a current one that is alive
+    acquiring,   // the same, and makes something
+    releasing,   // gives something back, and does so even when it reports a failure
+};
+
+class Call {
+public:
+    Call(const char* name, Role role) : code_(fake_enter(name, role)) {}
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
+    ~Call() { fake_leave(); }
+
+    [[nodiscard]] int code() const { return code_; }
+    [[nodiscard]] bool fails() const { return code_ != 0; }
+
+private:
+    int code_;
+};
+
+template <typename Work>
+void enqueue(CUstream_st* stream, Work work) {
+    fake_enqueue(
+        stream,
+        [](void* data, bool works) {
+            const std::unique_ptr<Work> owned(static_cast<Work*>(data));
+            if (works) {
+                (*owned)();
+            }
+        },
+        new Work(std::move(work)));
+}
+
+// For kernels and library calls, which Control::skip_work silences.
+template <typename Work>
+void enqueue_computation(CUstream_st* stream, Work work) {
+    if (!fake_control()->skip_work) {
+        enqueue(stream, std::move(work));
+    }
+}
+
+// A library's version, as each variant of it is built.
+struct Identity {
+    int cuda;
+    int major;
+    int minor;
+    int patch;
+
+    [[nodiscard]] int property(int type) const {
+        return type == 0 ? major : type == 1 ? minor : patch;
+    }
+};
+
+const Identity& identity();
+
+}  // namespace fakes

@@ -1,0 +1,62 @@
+// How tests steer the stand-in driver and libraries. They are real shared libraries, which compute
+// on the host: enough to test gpuship's own logic, and no evidence about a GPU.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+namespace fakes {
+
+struct Card {
+    int capability = 86;
+    int multiprocessors = 28;
+    bool prohibited = false;
+};
+
+// Plain data, since the driver and the test may each have their own C++ runtime.
+struct Control {
+    // What the driver is. For a child process, FAKE_CUDA_VERSION and FAKE_INIT set the first two;
+    // FAKE_INIT may also be "crash" or "hang".
+    int cuda_version = 13000;
+    int init_code = 0;
+    int card_count = 1;
+    std::array<Card, 4> cards;
+    uint64_t memory_bytes = uint64_t{8} << 30U;
+
+    // Faults. Call number `fail_at`, or every call named `fail_name`, fails: the driver's with
+    // `fail_code`, and a library's with a vague code of its own.
+    int64_t fail_at = -1;
+    const char* fail_name = nullptr;
+    int fail_code = 1;
+    int sticky_code = 0;     // what every call in a context returns, as after a fault
+    bool skip_work = false;  // kernels and libraries say yes and write nothing
+    // While this names a function, its calls wait; `waiting` counts them.
+    std::atomic<const char*> hold_name{nullptr};
+    std::atomic<int> waiting{0};
+
+    // What happened.
+    int64_t calls = 0;
+    int64_t init_calls = 0;
+    int64_t faults = 0;              // failures injected
+    bool fault_was_release = false;  // the latest was in a call that gives something back
+    int64_t live_objects = 0;        // of every kind, holds on primary contexts included
+    int64_t acquisitions = 0;        // memory, streams, events, modules and plans ever made
+    int64_t waits = 0;               // calls that block the host
+    int64_t misuses = 0;             // calls that a real driver may crash on
+    uint64_t used_bytes = 0;
+    int64_t largest_batch = 0;   // in one call of a library
+    int last_compute_type = -1;  // cuBLAS's
+    int last_engine = -1;        // an Engine
+};
+
+// What the stand-in cuDNN recommends, in this order. Only the last is exact and usable.
+enum Engine : int { compiled_at_run_time, winograd, tensor_core, unsupported, plain, engine_count };
+
+}  // namespace fakes
+
+extern "C" {
+fakes::Control* fake_control();
+// Whether the calling thread is inside a stand-in.
+bool fake_is_running();
+}

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "fakes/call.hpp"
+
+struct cudnnContext {
+    CUstream_st* stream = nullptr;
+};

@@ -1,0 +1,247 @@
+// The stand-in driver: faults, cards and contexts.
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+#include <string_view>
+#include <thread>
+
+#include "fakes/driver_state.hpp"
+
+// Newer headers drop this form, but drivers go on exporting it.
+extern "C" CUresult cuCtxCreate_v2(CUcontext* context, unsigned flags, CUdevice device);
+
+using namespace fakes;
+
+namespace {
+
+thread_local int depth = 0;
+thread_local std::array<CUcontext, 16> context_stack{};
+thread_local size_t context_count = 0;
+
+std::recursive_mutex& lock() {
+    static auto* mutex = new std::recursive_mutex;
+    return *mutex;
+}
+
+std::string_view setting(const char* name) {
+    const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+    return value == nullptr ? "" : value;
+}
+
+int number(std::string_view text, int fallback) {
+    return text.empty() ? fallback : static_cast<int>(std::strtol(text.data(), nullptr, 10));
+}
+
+bool is_named(const char* wanted, const char* name) {
+    return wanted != nullptr && std::strcmp(wanted, name) == 0;
+}
+
+int attribute_of(const Card& card, CUdevice_attribute attribute) {
+    switch (attribute) {
+        case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
+            return card.capability / 10;
+        case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
+            return card.capability % 10;
+        case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
+            return card.multiprocessors;
+        case CU_DEVICE_ATTRIBUTE_CLOCK_RATE:
+            return 1'500'000;
+        case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE:
+            return 7'000'000;
+        case CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO:
+            return 64;
+        case CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT:
+            return 1;
+        case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE:
+            return card.prohibited ? CU_COMPUTEMODE_PROHIBITED : CU_COMPUTEMODE_DEFAULT;
+        default:
+            return 0;
+    }
+}
+
+const Card& card_at(CUdevice device) {
+    return fake_control()->cards.at(static_cast<size_t>(device));
+}
+
+CUctx_st& primary_of(CUdevice device) { return state().primaries.at(static_cast<size_t>(device)); }
+
+}  // namespace
+
+State& fakes::state() {
+    static auto* instance = new State;
+    return *instance;
+}
+
+CUcontext fakes::current_context() {
+    return context_count == 0 ? nullptr : context_stack.at(context_count - 1);
+}
+
+Control* fake_control() {
+    static Control* const control = [] {
+        static Control value;
+        value.cuda_version = number(setting("FAKE_CUDA_VERSION"), value.cuda_version);
+        value.init_code = number(setting("FAKE_INIT"), 0);
+        return &value;
+    }();
+    return control;
+}
+
+bool fake_is_running() { return depth != 0; }
+
+int fake_enter(const char* name, int role) {
+    ++depth;
+    Control& control = *fake_control();
+    if (is_named(control.hold_name, name)) {
+        ++control.waiting;
+        while (is_named(control.hold_name, name)) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        }
+        --control.waiting;
+    }
+    lock().lock();
+    if (control.calls++ == control.fail_at || is_named(control.fail_name, name)) {
+        ++control.faults;
+        control.fault_was_release = role == releasing;
+        return control.fail_code;
+    }
+    if (role == anywhere || role == releasing) {
+        return 0;
+    }
+    control.acquisitions += role == acquiring ? 1 : 0;
+    return current_context() == nullptr ? CUDA_ERROR_INVALID_CONTEXT
+           : current_context()->id == 0 ? CUDA_ERROR_CONTEXT_IS_DESTROYED
+                                        : control.sticky_code;
+}
+
+void fake_leave() {
+    lock().unlock();
+    --depth;
+}
+
+CUresult cuDriverGetVersion(int* version) {
+    *version = fake_control()->cuda_version;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuInit(unsigned /*flags*/) {
+    if (setting("FAKE_INIT") == "crash") {
+        *static_cast<volatile int*>(static_cast<void*>(const_cast<char*>("read-only"))) = 0;
+    } else if (setting("FAKE_INIT") == "hang") {
+        std::this_thread::sleep_for(std::chrono::seconds(60));
+    }
+    return entry(__func__, anywhere, [] {
+        ++fake_control()->init_calls;
+        return static_cast<CUresult>(fake_control()->init_code);
+    });
+}
+
+CUresult cuGetErrorName(CUresult /*code*/, const char** name) {
+    *name = "CUDA_ERROR_OF_THE_STAND_IN";
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int* count) {
+    return entry(__func__, anywhere, [&] { *count = fake_control()->card_count; });
+}
+
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+    return entry(__func__, anywhere, [&] {
+        *device = ordinal;
+        return ordinal < fake_control()->card_count ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+    });
+}
+
+CUresult cuDeviceGetName(char* name, int room, CUdevice device) {
+    return entry(__func__, anywhere, [&] {
+        static_cast<void>(std::snprintf(name, static_cast<size_t>(room), "Stand-in %d",
+                                        card_at(device).capability));
+    });
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
+    return entry(__func__, anywhere, [&] { *value = attribute_of(card_at(device), attribute); });
+}
+
+CUresult cuDeviceTotalMem_v2(size_t* bytes, CUdevice /*device*/) {
+    return entry(__func__, anywhere, [&] { *bytes = fake_control()->memory_bytes; });
+}
+
+CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice device) {
+    return entry(__func__, anywhere, [&] { std::memset(uuid, 0xA0 + device, sizeof *uuid); });
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+    return entry(__func__, anywhere, [&] {
+        if (card_at(device).prohibited) {
+            return CUDA_ERROR_DEVICE_UNAVAILABLE;
+        }
+        CUctx_st& primary = primary_of(device);
+        primary = {device, primary.holds + 1, primary.id != 0 ? primary.id : ++state().last_id};
+        ++fake_control()->live_objects;
+        *context = &primary;
+        return CUDA_SUCCESS;
+    });
+}
+
+CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
+    return entry(__func__, releasing, [&] {
+        CUctx_st& primary = primary_of(device);
+        if (primary.holds == 0) {
+            return misuse();
+        }
+        // What it still holds stays counted, as the leak that it is.
+        primary.id = --primary.holds == 0 ? 0 : primary.id;
+        return CUDA_SUCCESS;
+    });
+}
+
+CUresult cuDevicePrimaryCtxReset_v2(CUdevice device) {
+    return entry(__func__, anywhere, [&] {
+        destroy_context(&primary_of(device));
+        fake_control()->sticky_code = 0;
+    });
+}
+
+CUresult cuCtxCreate_v2(CUcontext* context, unsigned /*flags*/, CUdevice device) {
+    return entry(__func__, anywhere, [&] {
+        *context = &state().created_contexts.emplace_back(CUctx_st{device, 0, ++state().last_id});
+        context_stack.at(context_count++) = *context;
+    });
+}
+
+CUresult cuCtxDestroy_v2(CUcontext context) {
+    return entry(__func__, anywhere, [&] {
+        destroy_context(context);
+        context_count -= current_context() == context ? 1U : 0U;
+    });
+}
+
+CUresult cuCtxGetCurrent(CUcontext* context) {
+    return entry(__func__, anywhere, [&] { *context = current_context(); });
+}
+
+CUresult cuCtxPushCurrent_v2(CUcontext context) {
+    return entry(__func__, anywhere, [&] { context_stack.at(context_count++) = context; });
+}
+
+CUresult cuCtxPopCurrent_v2(CUcontext* context) {
+    const Call call(__func__, releasing);
+    if (context_count == 0) {
+        return misuse();
+    }
+    *context = context_stack.at(--context_count);
+    return static_cast<CUresult>(call.code());
+}
+
+CUresult cuCtxGetDevice(CUdevice* device) {
+    return entry(__func__, in_context, [&] { *device = current_context()->ordinal; });
+}
+
+CUresult cuCtxGetId(CUcontext context, unsigned long long* id) {
+    return entry(__func__, anywhere, [&] {
+        *id = context->id;
+        return context->id == 0 ? CUDA_ERROR_CONTEXT_IS_DESTROYED : CUDA_SUCCESS;
+    });
+}

@@ -1,0 +1,98 @@
+// The stand-in driver's objects. Queued work runs as late as the rules allow, and only what a wait
+// needs, so a missing dependency between streams gives wrong numbers every time.
+#pragma once
+
+#include <cuda.h>
+
+#include <deque>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "fakes/call.hpp"
+
+struct CUctx_st {
+    int ordinal = 0;
+    int holds = 0;
+    uint64_t id = 0;  // 0 while it is not alive
+};
+
+struct CUstream_st : std::enable_shared_from_this<CUstream_st> {
+    struct Work {
+        void (*run)(void*, bool);
+        void* data;
+    };
+
+    CUcontext context = nullptr;
+    std::deque<Work> queue;
+    uint64_t queued = 0;
+    uint64_t done = 0;
+
+    void run_until(uint64_t count);
+};
+
+struct CUevent_st {
+    std::shared_ptr<CUstream_st> stream;
+    uint64_t position = 0;
+
+    void reach() const {
+        if (stream) {
+            stream->run_until(position);
+        }
+    }
+};
+
+namespace fakes {
+
+struct Allocation {
+    uint64_t bytes;
+    CUmemorytype type;
+    CUcontext context;
+    bool is_registered;
+};
+
+struct State {
+    std::array<CUctx_st, 4> primaries;
+    std::deque<CUctx_st> created_contexts;
+    uint64_t last_id = 0;
+    std::map<CUstream, std::shared_ptr<CUstream_st>> streams;
+    std::map<CUcontext, std::shared_ptr<CUstream_st>> default_streams;
+    std::map<CUevent, CUcontext> events;
+    std::map<uintptr_t, Allocation> allocations;
+};
+
+State& state();
+CUcontext current_context();
+// The current context's default stream for null. Counts a misuse for one that does not exist.
+CUstream_st& stream_of(CUstream stream);
+void finish_all_streams();
+// Frees what the context holds, as a reset does.
+void destroy_context(CUcontext context);
+// The allocation that holds `address`, or null.
+const std::pair<const uintptr_t, Allocation>* find_allocation(uintptr_t address);
+
+// Runs `body` unless the call is to fail.
+template <typename Body>
+CUresult entry(const char* name, Role role, const Body& body) {
+    const Call call(name, role);
+    if (call.fails() && role != releasing) {
+        return static_cast<CUresult>(call.code());
+    }
+    CUresult result = CUDA_SUCCESS;
+    if constexpr (std::is_void_v<decltype(body())>) {
+        body();
+    } else {
+        result = body();
+    }
+    if (result == CUDA_SUCCESS && role != anywhere && role != in_context) {
+        fake_control()->live_objects += role == acquiring ? 1 : -1;
+    }
+    return call.fails() ? static_cast<CUresult>(call.code()) : result;
+}
+
+inline CUresult misuse() {
+    ++fake_control()->misuses;
+    return CUDA_ERROR_INVALID_HANDLE;
+}
+
+}  // namespace fakes

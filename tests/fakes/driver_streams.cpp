@@ -1,0 +1,208 @@
+// The stand-in driver: streams, events, and gpuship's own kernels, compiled for the host.
+#include <algorithm>
+#include <cstring>
+
+#include "fakes/driver_state.hpp"
+#include "kernels/list.hpp"
+
+// Newer headers rename this form, but drivers go on exporting it.
+#undef cuEventElapsedTime
+extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end);
+
+using namespace fakes;
+
+struct CUmod_st {};
+
+struct CUfunc_st {
+    const char* name;
+    void (*launch)(const void* arguments, CUstream stream);
+};
+
+namespace gpuship::kernels {
+namespace {
+
+template <typename Arguments, void (*Element)(const Arguments&, int64_t)>
+void launch(const void* given, CUstream stream) {
+    enqueue_computation(stream, [arguments = *static_cast<const Arguments*>(given)] {
+        for (int64_t index = 0; index < arguments.count; ++index) {
+            Element(arguments, index);
+        }
+    });
+}
+
+#define FUNCTION(name, Arguments, ...) CUfunc_st{"gpuship_" #name, launch<Arguments, __VA_ARGS__>},
+std::array functions = {GPUSHIP_KERNELS(FUNCTION)};
+
+}  // namespace
+}  // namespace gpuship::kernels
+
+namespace {
+
+template <typename Body>
+CUresult with_event(const char* name, CUevent event, const Body& body) {
+    return entry(name, in_context,
+                 [&] { return state().events.contains(event) ? body(*event) : misuse(); });
+}
+
+}  // namespace
+
+void CUstream_st::run_until(uint64_t count) {
+    while (done < count && !queue.empty()) {
+        const Work work = queue.front();
+        queue.pop_front();
+        work.run(work.data, fake_control()->sticky_code == 0);
+        ++done;
+    }
+}
+
+CUstream_st& fakes::stream_of(CUstream stream) {
+    if (const auto found = state().streams.find(stream); found != state().streams.end()) {
+        return *found->second;
+    }
+    fake_control()->misuses += stream == nullptr ? 0 : 1;
+    std::shared_ptr<CUstream_st>& fallback = state().default_streams[current_context()];
+    if (!fallback) {
+        fallback = std::make_shared<CUstream_st>();
+        fallback->context = current_context();
+    }
+    return *fallback;
+}
+
+void fakes::finish_all_streams() {
+    for (const auto& [handle, stream] : state().streams) {
+        stream->run_until(UINT64_MAX);
+    }
+    for (const auto& [context, stream] : state().default_streams) {
+        stream->run_until(UINT64_MAX);
+    }
+}
+
+void fake_enqueue(CUstream_st* stream, void (*run)(void*, bool), void* data) {
+    CUstream_st& found = stream_of(stream);
+    fake_control()->misuses += found.context == current_context() ? 0 : 1;
+    found.queue.push_back({run, data});
+    ++found.queued;
+}
+
+CUresult cuStreamCreate(CUstream* stream, unsigned /*flags*/) {
+    return entry(__func__, acquiring, [&] {
+        const auto made = std::make_shared<CUstream_st>();
+        made->context = current_context();
+        *stream = made.get();
+        state().streams[*stream] = made;
+    });
+}
+
+CUresult cuStreamDestroy_v2(CUstream stream) {
+    return entry(__func__, releasing, [&] {
+        stream_of(stream).run_until(UINT64_MAX);
+        state().streams.erase(stream);
+    });
+}
+
+CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
+    return entry(__func__, in_context, [&] { *context = stream_of(stream).context; });
+}
+
+CUresult cuStreamQuery(CUstream stream) {
+    return entry(__func__, in_context, [&] {
+        return stream_of(stream).queue.empty() ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+    });
+}
+
+CUresult cuStreamSynchronize(CUstream stream) {
+    // A wait that fails has still waited.
+    const Call call(__func__, in_context);
+    ++fake_control()->waits;
+    stream_of(stream).run_until(UINT64_MAX);
+    return static_cast<CUresult>(call.code());
+}
+
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned /*flags*/) {
+    return with_event(__func__, event, [&](const CUevent_st& as_recorded) {
+        enqueue(stream, [as_recorded] { as_recorded.reach(); });
+        return CUDA_SUCCESS;
+    });
+}
+
+CUresult cuEventCreate(CUevent* event, unsigned /*flags*/) {
+    return entry(__func__, acquiring, [&] {
+        *event = new CUevent_st;
+        state().events[*event] = current_context();
+    });
+}
+
+CUresult cuEventDestroy_v2(CUevent event) {
+    return entry(__func__, releasing, [&] {
+        const std::unique_ptr<CUevent_st> owned(state().events.erase(event) == 0 ? nullptr : event);
+        return owned ? CUDA_SUCCESS : misuse();
+    });
+}
+
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+    return with_event(__func__, event, [&](CUevent_st& found) {
+        found = {stream_of(stream).shared_from_this(), stream_of(stream).queued};
+        return CUDA_SUCCESS;
+    });
+}
+
+CUresult cuEventQuery(CUevent event) {
+    return with_event(__func__, event, [](const CUevent_st& found) {
+        return found.stream && found.stream->done < found.position ? CUDA_ERROR_NOT_READY
+                                                                   : CUDA_SUCCESS;
+    });
+}
+
+CUresult cuEventSynchronize(CUevent event) {
+    return with_event(__func__, event, [](const CUevent_st& found) {
+        ++fake_control()->waits;
+        found.reach();
+        return CUDA_SUCCESS;
+    });
+}
+
+CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
+    return with_event(__func__, end, [&](const CUevent_st& found) {
+        *milliseconds = static_cast<float>(found.position - start->position) / 1000;
+        return CUDA_SUCCESS;
+    });
+}
+
+CUresult cuModuleLoadData(CUmodule* module, const void* image) {
+    return entry(__func__, acquiring, [&] {
+        static CUmod_st only;
+        constexpr uint32_t fatbin_magic = 0xBA55ED50;
+        *module = &only;
+        return std::memcmp(image, &fatbin_magic, sizeof fatbin_magic) == 0
+                   ? CUDA_SUCCESS
+                   : CUDA_ERROR_INVALID_IMAGE;
+    });
+}
+
+CUresult cuModuleUnload(CUmodule /*module*/) {
+    return entry(__func__, releasing, [] {});
+}
+
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule /*module*/, const char* name) {
+    return entry(__func__, in_context, [&] {
+        for (CUfunc_st& candidate : gpuship::kernels::functions) {
+            if (std::strcmp(candidate.name, name) == 0) {
+                *function = &candidate;
+                return CUDA_SUCCESS;
+            }
+        }
+        return CUDA_ERROR_NOT_FOUND;
+    });
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned /*y*/, unsigned /*z*/,
+                        unsigned threads, unsigned /*y*/, unsigned /*z*/, unsigned /*shared_bytes*/,
+                        CUstream stream, void** parameters, void** /*extra*/) {
+    return entry(__func__, in_context, [&] {
+        if (blocks == 0 || threads == 0 || threads > 1024) {
+            return CUDA_ERROR_INVALID_VALUE;
+        }
+        function->launch(parameters[0], stream);
+        return CUDA_SUCCESS;
+    });
+}

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# wine.sh PREFIX (--start | --stop | PROGRAM [ARGUMENT...])
+#
+# Runs a Windows test under Wine, in a prefix of the build's own.
+set -euo pipefail
+
+export WINEPREFIX=$1 WINEDEBUG=-all WINEARCH=win64 LC_ALL=C.UTF-8
+# No downloads of Mono or Gecko, no menu entries, and no debugger waiting on a crash.
+export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d'
+shift
+
+case $1 in
+--start)
+    # Wine's services keep the pipes of whoever starts them open, so they get none of a test's.
+    mkdir -p "$WINEPREFIX"
+    wineserver --kill || true
+    wineserver --wait
+    wineserver --persistent=120 </dev/null >/dev/null 2>&1
+    wine wineboot </dev/null >"$WINEPREFIX/wineboot.log" 2>&1
+    ;;
+--stop)
+    wineserver --kill || true
+    ;;
+*)
+    exec wine "$@"
+    ;;
+esac

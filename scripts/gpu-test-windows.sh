@@ -1,0 +1,144 @@
+#!/usr/bin/env bash
+# Runs the Windows build on a real GPU in a Linux machine, under Wine.
+#
+#   gpu-test-windows.sh pack DIR            where the `windows` preset is built: writes a kit of
+#                                           the test programs and the little of Wine that they need
+#   gpu-test-windows.sh run DIR [PATTERN]   where the GPU is, which needs no Wine and no network:
+#                                           runs each case, or those whose names match PATTERN
+#
+# A test-only nvcuda.dll passes the documented driver API on to libcuda.so.1. NVIDIA's own DLLs and
+# cudart need more than that, so cudart's two calls are replaced, and the cases that need cuFFT,
+# cuBLAS or cuDNN are skipped.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# Debian's layout below /usr. Wine finds its parts from one another, so the kit keeps it.
+programs=lib/wine
+windows_half=lib/x86_64-linux-gnu/wine/x86_64-windows
+unix_half=lib/x86_64-linux-gnu/wine/x86_64-unix
+case_limit=180
+
+work=$(mktemp -d)
+kit=$work/kit
+clean_up() {
+    if [[ -d $work/prefix ]]; then
+        WINEPREFIX=$work/prefix "$kit/$programs/wineserver" --kill || true
+    fi
+    rm -rf "$work"
+}
+trap clean_up EXIT
+
+imports_of() {
+    x86_64-w64-mingw32-objdump -p "$@" | sed -n 's/.*DLL Name: //p' | tr '[:upper:]' '[:lower:]'
+}
+
+# Adds these DLLs of Wine's, their Linux halves, and all that they import.
+pack_dlls() {
+    local name imports
+    for name in "$@"; do
+        if [[ -e $kit/$windows_half/$name || -e $kit/app/$name ]]; then
+            continue
+        fi
+        # LLVM's tool keeps the DOS header, by which Wine knows its own DLLs.
+        llvm-strip --strip-debug "/usr/$windows_half/$name" -o "$kit/$windows_half/$name"
+        if [[ -e /usr/$unix_half/${name%.dll}.so ]]; then
+            cp "/usr/$unix_half/${name%.dll}.so" "$kit/$unix_half/"
+        fi
+        mapfile -t imports < <(imports_of "$kit/$windows_half/$name")
+        pack_dlls "${imports[@]}"
+    done
+}
+
+pack() {
+    local build=$root/build/windows name imports
+    mkdir -p "$1" "$kit"/{app,extra,share/wine/nls,"$programs","$windows_half","$unix_half"}
+    for name in conformance_relay.exe gpuship_cli_standin.exe gpuship_standin.dll; do
+        llvm-strip "$build/bin/$name" -o "$kit/app/$name"
+    done
+    cp "$build/tests/wine_gpu/nvcuda.dll" "$kit/$windows_half/"
+    cp "$build/tests/wine_gpu/nvcuda.dll.so" "$kit/$unix_half/"
+
+    mapfile -t imports < <(imports_of "$kit"/app/*)
+    pack_dlls apisetschema.dll "${imports[@]}"
+    cp "/usr/$programs/wine64" "$kit/$programs/"
+    cp "/usr/$programs/wineserver64" "$kit/$programs/wineserver"
+    cp /usr/share/wine/nls/{c_{437,1252,20127},l_intl,locale,norm*,sortdefault}.nls \
+        "$kit/share/wine/nls/"
+    # A GPU machine can be relied on for the C library and no more.
+    ldd "/usr/$unix_half/ntdll.so" | awk '/libunwind|liblzma/ { print $3 }' |
+        xargs cp --target-directory="$kit/extra"
+
+    tar -C "$kit" -cf - . | xz --x86 --lzma2=preset=4,dict=32MiB >"$1/kit.tar.xz"
+    du -h "$1/kit.tar.xz"
+}
+
+# The output goes to a file, since Wine's server would keep a pipe open.
+in_wine() {
+    timeout --kill-after=5 "$case_limit" "$kit/$programs/wine64" "$kit/app/$1" "${@:2}" \
+        </dev/null >"$work/output" 2>&1
+}
+
+passed=0 failed=0 skipped=0
+
+# check NAME PROOF PROGRAM [ARGUMENT...]
+# Wine can exit with 0 having run nothing, so a pass also needs output that matches PROOF.
+check() {
+    local name=$1 proof=$2 code=0
+    in_wine "${@:3}" || code=$?
+    if ((code == 0)) && grep -Eq "$proof" "$work/output"; then
+        passed=$((passed + 1))
+        echo "passed   $name"
+    elif ((code == 77)); then
+        skipped=$((skipped + 1))
+        echo "skipped  $name"
+    else
+        failed=$((failed + 1))
+        echo "FAILED   $name (exit code $code)"
+        tail -n 40 "$work/output"
+    fi
+}
+
+run() {
+    local pattern=${2:-} name names
+    mkdir "$kit"
+    if command -v xz >/dev/null; then
+        tar -C "$kit" -xJf "$1/kit.tar.xz"
+    else
+        python3 -m tarfile --extract "$1/kit.tar.xz" "$kit"
+    fi
+    export WINEPREFIX=$work/prefix WINEDEBUG=${WINEDEBUG:--all,err+module} LC_ALL=C.UTF-8
+    export WINEDLLOVERRIDES='wineboot.exe,winedbg.exe=d' WINESERVER=$kit/$programs/wineserver
+    export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$kit/extra
+    # That folder's libraries would be Linux's.
+    unset GPUSHIP_TEST_FOLDER
+    "$root/tests/wine_gpu/bare_prefix.sh" "$WINEPREFIX" "$kit/$windows_half"
+    "$WINESERVER" --persistent=60 </dev/null >"$work/server.log" 2>&1 || cat "$work/server.log"
+
+    check "gpuship doctor" . gpuship_cli_standin.exe doctor
+    ((failed > 0)) || cat "$work/output"
+    check "gpuship selftest" '"passed": *true' gpuship_cli_standin.exe selftest --json
+
+    in_wine conformance_relay.exe --list-test-cases || true
+    mapfile -t names < <(tr -d '\r' <"$work/output" | sed -n '/^====/,/^====/{/^====/!p}')
+    if ((${#names[@]} == 0)); then
+        failed=$((failed + 1))
+        echo "FAILED   listing the cases"
+        cat "$work/output"
+    fi
+    for name in "${names[@]}"; do
+        if [[ $name =~ $pattern ]]; then
+            check "$name" 'test cases: +1 \| +1 passed' conformance_relay.exe "--test-case=$name"
+        fi
+    done
+    echo "$passed passed, $failed failed, $skipped skipped"
+    ((failed == 0 && passed > 0))
+}
+
+case ${1:-}:$# in
+pack:2) pack "$2" ;;
+run:[23]) run "${@:2}" ;;
+*)
+    echo "usage: $0 pack DIR | run DIR [PATTERN]" >&2
+    exit 2
+    ;;
+esac

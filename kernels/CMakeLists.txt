@@ -20,6 +20,10 @@ endif()
 if(MSVC)
     # nvcc preprocesses with cl, which need not be on PATH.
     list(APPEND options "-ccbin=${CMAKE_CXX_COMPILER}")
+    if(CMAKE_GENERATOR MATCHES "Ninja")
+        # The developer prompt has chosen a toolset. nvcc would set up the newest one over it.
+        list(APPEND options --use-local-env)
+    endif()
 endif()
 
 file(GLOB headers CONFIGURE_DEPENDS *.hpp)

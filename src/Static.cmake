@@ -23,9 +23,12 @@ else()
         # Compiled again, with the C++ runtime that CMAKE_MSVC_RUNTIME_LIBRARY gives its consumer.
         add_objects(gpuship_static_objects)
         add_library(gpuship_static STATIC $<TARGET_OBJECTS:gpuship_static_objects>)
-        # cudart names the static C runtime, but works with either.
-        target_link_options(gpuship_static INTERFACE
-            "$<$<NOT:$<STREQUAL:$<GENEX_EVAL:$<TARGET_PROPERTY:MSVC_RUNTIME_LIBRARY>>,MultiThreaded>>:/NODEFAULTLIB:LIBCMT>")
+        # cudart names the static C runtime, but works with any. The consumer's runtime must be this
+        # library's, and older projects choose it with a flag where newer ones use the variable.
+        if(NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}" MATCHES "[-/]MT")
+            target_link_options(gpuship_static INTERFACE
+                "$<$<NOT:$<STREQUAL:${CMAKE_MSVC_RUNTIME_LIBRARY},MultiThreaded>>:/NODEFAULTLIB:LIBCMT>")
+        endif()
     else()
         add_library(gpuship_static STATIC $<TARGET_OBJECTS:gpuship_objects> $<TARGET_OBJECTS:gpuship_msvc_runtime>)
         get_target_property(options gpuship_msvc_runtime INTERFACE_LINK_OPTIONS)

@@ -10,7 +10,8 @@ set(sources
     bundle/catalog.cpp bundle/choose.cpp bundle/elf.cpp bundle/image.cpp bundle/library_set.cpp
     bundle/manifest.cpp bundle/pe.cpp
     conv/cudnn_backend.cpp conv/plan.cpp conv/spec.cpp
-    core/error.cpp core/log.cpp core/status.cpp core/strided.cpp core/text.cpp core/version.cpp
+    core/error.cpp core/json.cpp core/log.cpp core/status.cpp core/strided.cpp core/text.cpp
+    core/version.cpp
     fft/cufft_backend.cpp fft/cufft_ladder.cpp fft/plan.cpp fft/spec.cpp
     gemm/plan.cpp gemm/spec.cpp gemm/tiling.cpp
     loader/driver_start.cpp loader/host_modules.cpp loader/libraries.cpp loader/load_set.cpp

@@ -17,6 +17,9 @@ case $1 in
     wineserver --wait
     wineserver --persistent=120 </dev/null >/dev/null 2>&1
     wine wineboot </dev/null >"$WINEPREFIX/wineboot.log" 2>&1
+    # A share for the test of network paths. It is a folder of this build, and no network is used.
+    mkdir -p "$WINEPREFIX/dosdevices/unc/gpuship-test"
+    ln -sfn "$WINEPREFIX/../tests/scratch" "$WINEPREFIX/dosdevices/unc/gpuship-test/scratch"
     ;;
 --stop)
     wineserver --kill || true

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034
-# Where things from outside the project are. It needs $root.
+# Where things from outside the project are, and how a build is told. It needs $root.
 
 # From Debian's pocketsphinx-testdata and guitarix-common.
 speech=/usr/share/pocketsphinx/test/data/librivox/sense_and_sensibility_01_austen_64kb-0870.wav
@@ -26,4 +26,13 @@ toolkit_root() {
     else
         python3 "${root:?}/scripts/fetch_cuda.py" linux-13
     fi
+}
+
+# ruff and mypy
+linters=${GPUSHIP_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/gpuship}/linters
+
+# build PRESET [TARGET...]
+build() {
+    cmake --preset "$1" -DGPUSHIP_CUDA_ROOT="$(toolkit_root)" -DGPUSHIP_WERROR="${werror:-ON}" --log-level=WARNING >/dev/null
+    cmake --build --preset "$1" --parallel "$(nproc)" ${2:+--target "${@:2}"}
 }

@@ -54,8 +54,8 @@ gpu_status copy(const char* operation, gpu_context context, void* target, Memory
     return barrier(operation, [&](Call& call) {
         const auto owner = call.context(context);
         const Strided shape = Strided::flat(read_bytes(bytes), 1);
-        runtime::View to;
-        runtime::View from;
+        runtime::CheckedView to;
+        runtime::CheckedView from;
         owner->run([&] {
             to = runtime::check_buffer(owner->device(), {"target", target, bytes}, target_memory,
                                        shape);

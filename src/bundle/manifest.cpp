@@ -1,13 +1,10 @@
 #include "bundle/manifest.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "core/error.hpp"
+#include "core/json.hpp"
 
 namespace gpuship::bundle {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr uint64_t format_version = 1;
 constexpr uint64_t max_manifest_bytes = uint64_t{1} << 16U;
@@ -98,7 +95,7 @@ Manifest read_manifest(const Path& path) {
     }
     std::string text(file.size(), '\0');
     file.read(0, std::as_writable_bytes(std::span(text)));
-    const Json json = Json::parse(text, nullptr, false);
+    const Json json = parse_json(text);
     if (!json.is_object()) {
         parser.fail("it is not a JSON object in UTF-8");
     }

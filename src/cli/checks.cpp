@@ -3,7 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "platform/console.hpp"
-#include "platform/files.hpp"
+#include "platform/modules.hpp"
 
 namespace gpuship::cli {
 namespace {
@@ -21,6 +21,8 @@ ExitCode configure(const CheckOptions& options) {
         folder = platform::to_utf8(path);
         settings.folder = folder.c_str();
     }
+    const std::string self = platform::to_utf8(platform::own_module());
+    settings.probe_helper = self.c_str();
     settings.probe_mode = options.isolate ? GPU_PROBE_ISOLATED : GPU_PROBE_FULL;
     check(gpu_configure(&settings));
     return yes;

@@ -1,7 +1,6 @@
 // `gpuship driver`: what a customer's driver version means.
-#include <nlohmann/json.hpp>
-
 #include "cli/commands.hpp"
+#include "core/json.hpp"
 #include "core/text.hpp"
 #include "platform/console.hpp"
 #include "probe/driver_version.hpp"
@@ -68,8 +67,7 @@ ExitCode explain_driver(const DriverOptions& options) {
                                          options.capability, "\""));
     }
 
-    nlohmann::ordered_json json = {{"version", version->number.text()},
-                                   {"cuda", nlohmann::json::array()}};
+    Json json = {{"version", version->number.text()}, {"cuda", Json::array()}};
     std::string text = cat(
         "NVIDIA driver ", version->number.text(),
         capability ? " on a card of compute capability " + capability_text(*capability) : "", "\n");
@@ -82,7 +80,7 @@ ExitCode explain_driver(const DriverOptions& options) {
             : json["cannot_run"].push_back({{"cuda", generation.cuda}, {"reason", reason}});
     }
     if (!json.contains("cannot_run")) {
-        json["cannot_run"] = nlohmann::json::array();
+        json["cannot_run"] = Json::array();
     }
     platform::print(stdout, options.json ? json.dump(2) + "\n" : text);
     return json["cuda"].empty() ? no : yes;

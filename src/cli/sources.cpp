@@ -1,5 +1,7 @@
 #include "cli/sources.hpp"
 
+#include <iterator>
+
 namespace gpuship::cli {
 namespace {
 

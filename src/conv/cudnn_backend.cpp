@@ -128,19 +128,24 @@ void CudnnBackend::run(const Spec& spec, const View& input, const View& output,
                        driver::Stream stream) {
     const auto& [rows, columns] = spec.axes;
     const int64_t batch = input.shape.extents[0];
-    View source{input.data, spec.tensor(batch, spec.input_channels, rows.length, columns.length)};
+    const std::byte* items = input.data;
+    int64_t item_bytes = input.shape.with_batch(1).packed_bytes();
     if (padded_.get() != nullptr) {
+        const View source{input.data,
+                          spec.tensor(batch, spec.input_channels, rows.length, columns.length)};
         const View padded{padded_.get(), input_tensor(spec, batch)};
         copy_(runtime::copy_arguments(
                   padded.part({0, 0, rows.pad_before, columns.pad_before}, source.shape.extents),
                   source),
               stream);
-        source = padded;
+        items = padded.data;
+        item_bytes = padded.shape.with_batch(1).packed_bytes();
     }
     runtime::climb(rungs_, batch, [&](const Rung& rung, int64_t first) {
-        cudnn::execute(handle_, *rung.plan.get(),
-                       {source.items(first, 1).data, weights_.get(), output.items(first, 1).data,
-                        workspace_.get()});
+        cudnn::execute(
+            handle_, *rung.plan.get(),
+            {items + first * item_bytes, weights_.get(),
+             output.data + output.shape.with_batch(first).packed_bytes(), workspace_.get()});
     });
     if (has_bias_ || spec.relu) {
         activate_({output.shape.count(), output.data, has_bias_ ? bias_.get() : nullptr,

@@ -69,8 +69,8 @@ void Plan::execute(int64_t batch, const Buffer& input, const Buffer& output) {
             return runtime::check_buffer(context_->device(), buffer, side.memory,
                                          side.shape.with_batch(batch), alignment_of(side.shape));
         };
-        const View source = check(input, spec_.input);
-        const View target = check(output, spec_.output);
+        const auto source = check(input, spec_.input);
+        const auto target = check(output, spec_.output);
         runtime::check_apart(source, target);
         lanes_.run(*context_, source, target, [&](const View& from, const View& to) {
             backend_.run(spec_, from, to, context_->stream());

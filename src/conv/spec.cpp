@@ -1,7 +1,5 @@
 #include "conv/spec.hpp"
 
-#include <numeric>
-
 #include "runtime/plan.hpp"
 
 namespace gpuship::conv {
@@ -91,7 +89,8 @@ Spec read_spec(const gpu_conv_desc& desc) {
 }
 
 int64_t alignment_of(const Strided& items) {
-    return std::gcd(items.strides[0] * items.element_bytes, int64_t{16});
+    const int64_t bytes = (items.strides[0] * items.element_bytes) | 16;
+    return bytes & -bytes;  // its lowest bit
 }
 
 }  // namespace gpuship::conv

@@ -10,17 +10,19 @@ Strided Strided::flat(int64_t count, int64_t element_bytes) {
     return {{1, 1, 1, count}, {0, 0, 0, 1}, element_bytes};
 }
 
-int64_t Strided::count() const { return extents[0] * extents[1] * extents[2] * extents[3]; }
-
 int64_t Strided::span_bytes(std::string_view name) const {
     int64_t last = 0;
     for (size_t axis = 0; axis < extents.size(); ++axis) {
         if (extents[axis] == 0) {
             return 0;
         }
-        last += product(name, {extents[axis] - 1, strides[axis]});
+        // Every call comes through here, and small factors need no check.
+        const int64_t steps = extents[axis] - 1;
+        last += (steps | strides[axis]) >> 27U == 0 ? steps * strides[axis]
+                                                    : product(name, {steps, strides[axis]});
     }
-    return product(name, {last + 1, element_bytes});
+    return last < max_size / 32 ? (last + 1) * element_bytes
+                                : product(name, {last + 1, element_bytes});
 }
 
 Strided Strided::packed() const {
@@ -30,12 +32,6 @@ Strided Strided::packed() const {
         result.strides[axis] = stride;
         stride *= extents[axis];
     }
-    return result;
-}
-
-Strided Strided::with_batch(int64_t batch) const {
-    Strided result = *this;
-    result.extents[0] = batch;
     return result;
 }
 

@@ -15,14 +15,18 @@ struct Strided {
 
     static Strided flat(int64_t count, int64_t element_bytes);
 
-    [[nodiscard]] int64_t count() const;
+    [[nodiscard]] int64_t count() const {
+        return extents[0] * extents[1] * extents[2] * extents[3];
+    }
     // From the first element to the end of the last. Refuses `name` if that passes max_size.
     [[nodiscard]] int64_t span_bytes(std::string_view name) const;
     [[nodiscard]] int64_t packed_bytes() const { return count() * element_bytes; }
 
     // The same extents with no gaps.
     [[nodiscard]] Strided packed() const;
-    [[nodiscard]] Strided with_batch(int64_t batch) const;
+    [[nodiscard]] Strided with_batch(int64_t batch) const {
+        return {{batch, extents[1], extents[2], extents[3]}, strides, element_bytes};
+    }
     // The same elements in the same order, in as few dimensions as possible: the last ones.
     [[nodiscard]] Strided merged() const;
 

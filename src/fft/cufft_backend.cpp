@@ -37,6 +37,12 @@ bool is_direct(const Spec& spec, const View& side, Element type, int64_t piece) 
     if (shape.strides[3] != 1) {
         return false;
     }
+    // It also takes gaps in real output for scratch, even past the last element. In place, the
+    // only gaps of a packed spectrum are the padding, which is ours to spoil.
+    if (&side == &spec.output && !type.is_complex && !shape.is_packed() &&
+        !(spec.in_place && spec.input.shape.with_batch(piece).is_packed())) {
+        return false;
+    }
     // It takes reals in pairs, so each call, and each row that is not packed, must start on one.
     const auto is_even = [](int64_t value) { return value % 2 == 0; };
     // Pieces are even, or else the whole batch, or single items.
@@ -97,6 +103,10 @@ void CufftBackend::run(const Spec& spec, bool inverse, const View& input, const 
                        driver::Stream stream) const {
     // Scaling rides on a copy where there is one.
     double scale = spec.scale(inverse);
+    if (scale == 1 && input_copy_.get() == nullptr && output_copy_.get() == nullptr) {
+        ladder_.run(inverse, input.shape.extents[0], input.data, output.data);
+        return;
+    }
     const View source = packed_in(input_copy_, input);
     const View target = packed_in(output_copy_, output);
     if (source.data != input.data) {

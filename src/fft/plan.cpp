@@ -41,8 +41,8 @@ void Plan::execute(int32_t direction, int64_t batch, const runtime::Buffer& inpu
                                          side.shape.with_batch(batch),
                                          spec_.input_type.as_complex().bytes());
         };
-        const View source = check(input, spec_.input);
-        const View target = check(output, spec_.output);
+        const auto source = check(input, spec_.input);
+        const auto target = check(output, spec_.output);
         if (!spec_.in_place) {
             runtime::check_apart(source, target);
         }

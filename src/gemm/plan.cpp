@@ -9,6 +9,7 @@ namespace gpuship::gemm {
 namespace {
 
 using runtime::View;
+using Views = std::array<runtime::CheckedView, 3>;
 using Handles =
     runtime::VendorHandles<cublas::Handle, cublas::create, cublas::destroy, cublas::set_stream>;
 
@@ -23,6 +24,17 @@ std::complex<double> read_scalar(const char* name, const gpu_scalar* scalar, dou
 cublas::Matrices matrices(const Operand& operand, const View& view) {
     return {view.data, std::max<int64_t>(view.shape.strides[column_axis], 1),
             operand.broadcast ? 0 : view.shape.strides[0], operand.op};
+}
+
+void multiply(cublas::Handle handle, const Spec& spec, const Sizes& sizes,
+              std::complex<double> alpha, const View& a, const View& b, std::complex<double> beta,
+              const View& c) {
+    cublas::gemm(handle, {spec.type, spec.allow_tf32, sizes.batch, sizes.m, sizes.n, sizes.k, alpha,
+                          beta, matrices(spec.a, a), matrices(spec.b, b), matrices(spec.c, c)});
+}
+
+bool exceeds(const Sizes& whole, const Sizes& tile) {
+    return whole.batch > tile.batch || whole.m > tile.m || whole.n > tile.n || whole.k > tile.k;
 }
 
 // The part of a matrix that a tile needs, given as a start and sizes in the terms of op(matrix).
@@ -41,14 +53,13 @@ View part_of(const Operand& operand, const View& whole, const Sizes& first, cons
 class Plan::Job {
 public:
     Job(Plan& plan, const Sizes& whole, std::complex<double> alpha, std::complex<double> beta,
-        const std::array<View, 3>& views)
+        const Views& views)
         : plan_(plan),
           whole_(whole),
           alpha_(alpha),
           beta_(beta),
           views_(views),
-          flow_(*plan.context_, whole.batch > plan.tile_.batch || whole.m > plan.tile_.m ||
-                                    whole.n > plan.tile_.n || whole.k > plan.tile_.k) {}
+          flow_(*plan.context_, exceeds(whole, plan.tile_)) {}
 
     void run() {
         // The longer side turns fastest, so that the other side's input is fetched least often.
@@ -96,10 +107,7 @@ private:
                 fetch(0, part_of(spec.a, views_[0], first, sizes, &Sizes::m, &Sizes::k));
             const View& b =
                 fetch(1, part_of(spec.b, views_[1], first, sizes, &Sizes::k, &Sizes::n));
-            cublas::gemm(plan_.handle_,
-                         {spec.type, spec.allow_tf32, sizes.batch, sizes.m, sizes.n, sizes.k,
-                          alpha_, first.k == 0 ? beta_ : 1.0, matrices(spec.a, a),
-                          matrices(spec.b, b), matrices(spec.c, c)});
+            multiply(plan_.handle_, spec, sizes, alpha_, a, b, first.k == 0 ? beta_ : 1.0, c);
             first.k += sizes.k;
         } while (first.k < whole_.k);
         flow_.deliver(lane, target);
@@ -109,7 +117,7 @@ private:
     Sizes whole_;
     std::complex<double> alpha_;
     std::complex<double> beta_;
-    std::array<View, 3> views_;
+    const Views& views_;
     std::array<Fetched, 2> fetched_;
     runtime::Flow flow_;
 };
@@ -122,10 +130,9 @@ Plan::Plan(std::shared_ptr<runtime::Context> context, const gpu_gemm_desc& desc,
         const runtime::Device& device = context_->device();
         const int64_t operations =
             runtime::operations_per_launch(device.facts(), spec_.type.is_double);
-        const bool on_device =
-            std::ranges::all_of(lane_needs(spec_, spec_.sizes, 1),
-                                [](const LaneNeed& need) { return need.bytes == 0; });
-        const auto share = on_device ? 1 : static_cast<int64_t>(device.available_bytes() / 2 + 1);
+        on_device_ = std::ranges::all_of(lane_needs(spec_, spec_.sizes, 1),
+                                         [](const LaneNeed& need) { return need.bytes == 0; });
+        const auto share = on_device_ ? 1 : static_cast<int64_t>(device.available_bytes() / 2 + 1);
         runtime::fit_in_memory(share, [&](int64_t memory_bytes, int64_t slots) {
             tile_ = choose_tile(spec_, memory_bytes, operations);
             std::array<runtime::Lane, 3> lanes;
@@ -162,12 +169,11 @@ void Plan::rehearse(cublas::Handle handle) {
                                 int64_t columns) {
             const Strided shape{
                 stored_as(operand, sizes.batch, rows, columns), {}, spec_.type.bytes()};
-            return matrices(operand, {data, shape.packed()});
+            return View{data, shape.packed()};
         };
-        cublas::gemm(handle, {spec_.type, spec_.allow_tf32, sizes.batch, sizes.m, sizes.n, sizes.k,
-                              1.0, 0.0, packed(spec_.a, zeros, sizes.m, sizes.k),
-                              packed(spec_.b, zeros, sizes.k, sizes.n),
-                              packed(spec_.c, zeros + bytes, sizes.m, sizes.n)});
+        multiply(handle, spec_, sizes, 1.0, packed(spec_.a, zeros, sizes.m, sizes.k),
+                 packed(spec_.b, zeros, sizes.k, sizes.n), 0.0,
+                 packed(spec_.c, zeros + bytes, sizes.m, sizes.n));
     });
 }
 
@@ -196,11 +202,18 @@ void Plan::execute(const Arguments& arguments) {
                                   check(second, spec_.b, whole.k, whole.n),
                                   check(arguments.c, spec_.c, whole.m, whole.n)};
         for (const size_t index : {0U, 1U}) {
-            if (may_share_elements(views.at(index), views[2])) {
+            if (runtime::overlap(views.at(index), views[2]) &&
+                may_share_elements(views.at(index), views[2])) {
                 refuse("c overlaps ", (index == 0 ? first : second).name);
             }
         }
-        Job(*this, whole, whole.k == 0 ? 0.0 : alpha, beta, views).run();
+        const std::complex<double> scale = whole.k == 0 ? 0.0 : alpha;
+        if (on_device_ && !exceeds(whole, tile_)) {
+            // Tiny calls would notice a Job.
+            multiply(handle_, spec_, whole, scale, views[0], views[1], beta, views[2]);
+        } else {
+            Job(*this, whole, scale, beta, views).run();
+        }
     });
 }
 

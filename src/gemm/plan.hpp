@@ -39,6 +39,7 @@ private:
     std::shared_ptr<runtime::Context> context_;
     Spec spec_;
     Sizes tile_;
+    bool on_device_ = false;  // every matrix that has elements
     cublas::Handle handle_ = nullptr;
     std::array<runtime::Lane, 3> lanes_;  // A, B and C
 };

@@ -79,9 +79,6 @@ Spec read_spec(const gpu_gemm_desc& desc) {
 }
 
 bool may_share_elements(const runtime::View& first, const runtime::View& second) {
-    if (!runtime::overlap(first, second)) {
-        return false;
-    }
     const runtime::View& low = first.data < second.data ? first : second;
     const runtime::View& high = first.data < second.data ? second : first;
     const int64_t size = low.shape.element_bytes;
@@ -92,7 +89,8 @@ bool may_share_elements(const runtime::View& first, const runtime::View& second)
                                        distance + high.shape.with_batch(1).span_bytes(""));
         return low.shape.strides[0] != high.shape.strides[0] ||
                reach > low.shape.strides[0] * size ||
-               may_share_elements(low.items(0, 1), high.items(0, 1));
+               (distance < low.shape.with_batch(1).span_bytes("") &&
+                may_share_elements(low.items(0, 1), high.items(0, 1)));
     }
     // A single column has no use for its leading dimension, so it takes the other's.
     const auto leading_of = [](const Strided& shape, const Strided& other) {

@@ -41,8 +41,8 @@ struct Spec {
 
 Spec read_spec(const gpu_gemm_desc& desc);
 
-// Whether two views of matrices may share an element. Blocks of one larger matrix do not, though
-// their addresses interleave.
+// Whether two views of matrices whose addresses overlap may share an element. Blocks of one larger
+// matrix do not, though their addresses interleave.
 bool may_share_elements(const runtime::View& first, const runtime::View& second);
 
 }  // namespace gpuship::gemm

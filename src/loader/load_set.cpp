@@ -53,34 +53,11 @@ Error name_absent_import(const SetFile& file, const LibrarySet& set) {
                : bundle::missing_file(file.path);
 }
 
-Error explain(const LoadFailure& failure, const SetFile& file, const LibrarySet& set) {
-    const std::string path = to_utf8(file.path);
-    switch (failure.kind) {
-        case LoadFailure::Kind::FileMissing:
-            return name_absent_import(file, set);
-        case LoadFailure::Kind::ExportMissing:
-            return Error(GPU_ERROR_LIBRARY_MISMATCH,
-                         cat(path, " and a library that it needs are from different releases: ",
-                             failure.reason))
-                .with_file(path);
-        case LoadFailure::Kind::SystemMemory:
-            return Error(GPU_ERROR_OUT_OF_HOST_MEMORY,
-                         cat("The system's memory, not the graphics card's, is too full to load ",
-                             path))
-                .with_bytes(file.size, 0)
-                .with_file(path);
-        default:
-            return Error(GPU_ERROR_LIBRARY_DAMAGED,
-                         cat(path, " cannot be loaded: ", failure.reason))
-                .with_file(path);
-    }
-}
-
 platform::Module map_file(const SetFile& file, const LibrarySet& set) {
     const platform::LoadResult result = platform::load_module(file.path);
     if (const auto* failure = std::get_if<LoadFailure>(&result)) {
         // dlopen has no code to give.
-        throw explain(*failure, file, set)
+        throw explain_failure(*failure, file, set)
             .with_vendor(failure->code == 0 ? "" : failure->call, failure->code);
     }
     const auto& module = std::get<platform::Module>(result);
@@ -100,8 +77,10 @@ Error mismatch(const SetFile& file, const std::string& what, std::string found,
         .with_file(to_utf8(file.path));
 }
 
-LoadedLibrary bind_library(const SetFile& file, const platform::Module& module, int cuda,
-                           const LoadedLibraries& loaded) {
+LoadedLibrary bind_library(const SetFile& file, const platform::Module& module,
+                           const LibrarySet& set, const LoadedLibraries& loaded) {
+    const int cuda = set.cuda;
+    const std::optional<Version>& expected = set.version;
     const Library library = file.part->library;
     const Binding binding = binding_of(library);
     if (const shim::MissingExports missing = binding.bind(module); !missing.empty()) {
@@ -112,7 +91,18 @@ LoadedLibrary bind_library(const SetFile& file, const platform::Module& module, 
                 missing.front(), ", so it is not the ", library_name(library), " for CUDA ", cuda),
             version, "");
     }
-    const Version version = binding.version();
+    Version version;
+    try {
+        version = binding.version();
+    } catch (const Error& error) {
+        if (error.status != GPU_ERROR_LIBRARY_MISMATCH || !expected) {
+            throw;
+        }
+        throw error
+            .restated(error.status, cat(error.cause, ": some in ", to_utf8(file.path.parent_path()),
+                                        " are ", expected->text(), " and some are not"))
+            .with_versions("", expected->text());
+    }
     LoadedLibrary result{version, bundle::card_range(library, cuda, version)};
     const int built_for = library == Library::Cudnn   ? cudnn::cuda_major()
                           : library == Library::Cufft ? version[0] + 1
@@ -152,6 +142,29 @@ void alias_cudnn_parts(const LibrarySet& set) {
 
 }  // namespace
 
+Error explain_failure(const LoadFailure& failure, const SetFile& file, const LibrarySet& set) {
+    const std::string path = to_utf8(file.path);
+    switch (failure.kind) {
+        case LoadFailure::Kind::FileMissing:
+            return name_absent_import(file, set);
+        case LoadFailure::Kind::ExportMissing:
+            return Error(GPU_ERROR_LIBRARY_MISMATCH,
+                         cat(path, " and a library that it needs are from different releases: ",
+                             failure.reason))
+                .with_file(path);
+        case LoadFailure::Kind::SystemMemory:
+            return Error(GPU_ERROR_OUT_OF_HOST_MEMORY,
+                         cat("The system's memory, not the graphics card's, is too full to load ",
+                             path))
+                .with_bytes(file.size, 0)
+                .with_file(path);
+        default:
+            return Error(GPU_ERROR_LIBRARY_DAMAGED,
+                         cat(path, " cannot be loaded: ", failure.reason))
+                .with_file(path);
+    }
+}
+
 void load_set(LibrarySet& set, bool verify_hashes, LoadedLibraries& loaded) {
     const auto is_new = [&](const SetFile& file) { return !loaded.contains(file.part->library); };
     std::vector<std::pair<const SetFile*, platform::Module>> entries;
@@ -172,7 +185,7 @@ void load_set(LibrarySet& set, bool verify_hashes, LoadedLibraries& loaded) {
     alias_cudnn_parts(set);
     for (const auto& [file, module] : entries) {
         try {
-            loaded.emplace(file->part->library, bind_library(*file, module, set.cuda, loaded));
+            loaded.emplace(file->part->library, bind_library(*file, module, set, loaded));
         } catch (const Error& error) {
             throw file->adopted ? conflict(*file, error.cause) : error;
         }

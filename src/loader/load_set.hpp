@@ -4,6 +4,7 @@
 #include <map>
 
 #include "bundle/library_set.hpp"
+#include "platform/modules.hpp"
 
 namespace gpuship::loader {
 
@@ -13,6 +14,10 @@ struct LoadedLibrary {
 };
 
 using LoadedLibraries = std::map<bundle::Library, LoadedLibrary>;
+
+// Why the system would not load one of the files of `set`.
+Error explain_failure(const platform::LoadFailure& failure, const bundle::SetFile& file,
+                      const bundle::LibrarySet& set);
 
 // Loads every file of `set`, dependencies first, and adds its libraries to `loaded`. Those that are
 // there already stay as they are. Fills in the versions that only a loaded library tells.

@@ -36,6 +36,9 @@ struct LoadFailure {
     std::string reason;
 };
 
+// From the error code on Windows, and from the words of dlerror on Linux, which has no codes.
+LoadFailure classify_load_failure(int code, const std::string& reason);
+
 using LoadResult = std::variant<Module, LoadFailure>;
 
 // By absolute path. On Windows its dependencies come only from its own folder and System32.

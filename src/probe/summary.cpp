@@ -1,14 +1,11 @@
 #include "probe/summary.hpp"
 
-#include <nlohmann/json.hpp>
-
+#include "core/json.hpp"
 #include "platform/process.hpp"
 #include "probe/verdict.hpp"
 
 namespace gpuship::probe {
 namespace {
-
-using Json = nlohmann::json;
 
 // A driver may print too, so the answer's line is marked.
 constexpr std::string_view marker = "\ngpuship-probe-1 ";
@@ -41,7 +38,7 @@ std::optional<Summary> parse_answer(const std::string& output) {
     }
     const size_t start = at + marker.size();
     try {
-        const Json json = Json::parse(output.substr(start, output.find('\n', start) - start));
+        const Json json = parse_json(output.substr(start, output.find('\n', start) - start));
         Summary summary;
         if (json.contains("status")) {
             summary.problem = Error(GPU_ERROR_INTERNAL, "");

@@ -66,6 +66,11 @@ public:
     template <typename Work>
     void run(Context& context, const View& input, const View& output, const Work& work) {
         const int64_t batch = input.shape.extents[0];
+        if (batch != 0 && batch <= piece_ && input.memory == Memory::Device &&
+            output.memory == Memory::Device) {
+            work(input, output);  // Tiny calls would notice the loop.
+            return;
+        }
         Flow flow(context, batch > piece_);
         for (int64_t first = 0; first < batch; first += piece_) {
             const int64_t count = std::min(piece_, batch - first);

@@ -7,8 +7,6 @@ namespace {
 
 using Kind = driver::PointerFacts::Kind;
 
-uintptr_t address(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
-
 void check_on_device(const Device& device, const Buffer& buffer, const driver::PointerFacts& facts,
                      uint64_t needed, int64_t alignment) {
     if (facts.kind == Kind::Pageable || facts.kind == Kind::Pinned) {
@@ -23,7 +21,7 @@ void check_on_device(const Device& device, const Buffer& buffer, const driver::P
         refuse(buffer.name, " needs ", needed, " bytes, but its allocation ends after ",
                facts.bytes_left);
     }
-    if ((address(buffer.data) & static_cast<uintptr_t>(alignment - 1)) != 0) {
+    if ((reinterpret_cast<uintptr_t>(buffer.data) & static_cast<uintptr_t>(alignment - 1)) != 0) {
         refuse(buffer.name, " is device memory and must be aligned to ", alignment, " bytes here");
     }
 }
@@ -51,10 +49,11 @@ View View::items(int64_t first, int64_t count) const {
     return part({first, 0, 0, 0}, shape.with_batch(count).extents);
 }
 
-View check_buffer(const Device& device, const Buffer& buffer, Memory memory, const Strided& shape,
-                  int64_t alignment) {
-    View view{static_cast<std::byte*>(const_cast<void*>(buffer.data)), shape, memory, false};
+CheckedView check_buffer(const Device& device, const Buffer& buffer, Memory memory,
+                         const Strided& shape, int64_t alignment) {
     const auto needed = static_cast<uint64_t>(shape.span_bytes(buffer.name));
+    CheckedView view{
+        {static_cast<std::byte*>(const_cast<void*>(buffer.data)), shape, memory, false}, needed};
     if (needed == 0) {
         return view;
     }
@@ -78,20 +77,6 @@ View check_buffer(const Device& device, const Buffer& buffer, Memory memory, con
     }
     view.pinned = facts.kind == Kind::Pinned && facts.bytes_left >= needed;
     return view;
-}
-
-bool overlap(const View& first, const View& second) {
-    const auto first_bytes = static_cast<uintptr_t>(first.shape.span_bytes("a buffer"));
-    const auto second_bytes = static_cast<uintptr_t>(second.shape.span_bytes("a buffer"));
-    return first_bytes != 0 && second_bytes != 0 &&
-           address(first.data) < address(second.data) + second_bytes &&
-           address(second.data) < address(first.data) + first_bytes;
-}
-
-void check_apart(const View& input, const View& output) {
-    if (overlap(input, output)) {
-        refuse("input and output overlap");
-    }
 }
 
 }  // namespace gpuship::runtime

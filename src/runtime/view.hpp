@@ -30,15 +30,29 @@ struct View {
     [[nodiscard]] View items(int64_t first, int64_t count) const;
 };
 
+// The whole of an argument.
+struct CheckedView : View {
+    uint64_t span_bytes = 0;
+};
+
 // Refuses `buffer` unless it holds `shape` and is the kind of memory that was promised. An empty
 // shape needs no buffer. `alignment` applies to device memory, and is the element's size if 0.
-View check_buffer(const Device& device, const Buffer& buffer, Memory memory, const Strided& shape,
-                  int64_t alignment = 0);
+CheckedView check_buffer(const Device& device, const Buffer& buffer, Memory memory,
+                         const Strided& shape, int64_t alignment = 0);
 
 // Whether the ranges of addresses meet.
-bool overlap(const View& first, const View& second);
+inline bool overlap(const CheckedView& first, const CheckedView& second) {
+    const auto one = reinterpret_cast<uintptr_t>(first.data);
+    const auto other = reinterpret_cast<uintptr_t>(second.data);
+    return first.span_bytes != 0 && second.span_bytes != 0 && one < other + second.span_bytes &&
+           other < one + first.span_bytes;
+}
 
 // Refuses input and output that do.
-void check_apart(const View& input, const View& output);
+inline void check_apart(const CheckedView& input, const CheckedView& output) {
+    if (overlap(input, output)) {
+        refuse("input and output overlap");
+    }
+}
 
 }  // namespace gpuship::runtime

@@ -43,8 +43,8 @@ private:
     enum class History { Ignore, Read, Extend };
 
     struct Job {
-        runtime::View input;
-        runtime::View output;
+        runtime::CheckedView input;
+        runtime::CheckedView output;
         Span span;
         History history;
     };

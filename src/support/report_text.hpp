@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/json.hpp"
+#include "support/outcome.hpp"
 
 namespace gpuship::support {
 

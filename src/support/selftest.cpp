@@ -2,11 +2,12 @@
 
 #include <chrono>
 #include <cmath>
+#include <iterator>
 
 #include "loader/libraries.hpp"
 #include "runtime/availability.hpp"
-#include "support/json.hpp"
 #include "support/known_answers.hpp"
+#include "support/outcome.hpp"
 
 namespace gpuship::support {
 namespace {

@@ -166,7 +166,7 @@ void check(gpu_context buffers, gpu_context context, const Case& test, Random& r
          " lengths ", desc.lengths[0], "x", desc.lengths[1], " kernel ", desc.kernel_lengths[0],
          "x", desc.kernel_lengths[1], " stride ", desc.strides[0], " dilation ", desc.dilations[0]);
     const Errors errors = run(buffers, context, test, random);
-    CHECK(errors.ours <= 4 * errors.plain_loop);
+    CHECK(errors.ours <= four_times(errors.plain_loop, desc.type));
     worst.note(desc.type, errors.ours / errors.plain_loop);
 }
 

@@ -243,6 +243,22 @@ TEST_CASE("fft matches NumPy at long and awkward lengths") {
     }
 }
 
+TEST_CASE("fft leaves gaps alone in long transforms on the device") {
+    const auto context = open(GPU_FEATURE_FFT);
+    Random random(6);
+    Worst worst("fft, long with gaps");
+    // cuFFT does these in several passes, and looks for room between them.
+    for (int count = by_machine(20, 200); count > 0; --count) {
+        Case test = random_case(random, 1, 3);
+        test.lengths[2] = test.rank > 1
+                              ? random.pick({62, 64, 127, 250})
+                              : by_machine(120, random.pick({2018, 16384, 30000, 32768, 19683}));
+        test.messy = true;
+        test.input_place = test.output_place = Place::Device;
+        run(context.get(), context.get(), test, random, worst);
+    }
+}
+
 TEST_CASE("fft goes in pieces under a memory limit") {
     const auto buffers = open(GPU_FEATURE_FFT);
     const auto context = gpuship::make_context(cramped(by_machine(150'000U, 400'000U)));

@@ -161,7 +161,7 @@ void check(gpu_context buffers, gpu_context context, const Case& test, Random& r
     INFO("type ", desc.type, " order ", desc.order, " ops ", desc.op_a, desc.op_b, " flags ",
          desc.flags, " batch ", test.batch, " sizes ", desc.m, "x", desc.n, "x", desc.k);
     const Errors errors = run(buffers, context, test, random);
-    CHECK(errors.ours <= 4 * errors.plain_loop);
+    CHECK(errors.ours <= four_times(errors.plain_loop, desc.type));
     worst.note(desc.type, errors.ours == 0 ? 0 : errors.ours / errors.plain_loop);
 }
 

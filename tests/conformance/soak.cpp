@@ -90,6 +90,7 @@ TEST_CASE("alone: 100000 calls on 200 contexts leave memory flat") {
             std::printf("after %5d lengths: host %.1f MB, card free %.1f MB\n",
                         static_cast<int>(step + 1), static_cast<double>(resident_bytes()) / 1e6,
                         static_cast<double>(workload.free_on_card()) / 1e6);
+            static_cast<void>(std::fflush(stdout));
         }
         if (step == 1999) {
             host = resident_bytes();

@@ -1,6 +1,13 @@
 // What the suite runs on is the program's choice: on_standins.cpp or on_gpu.cpp.
 #pragma once
 
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <cstdio>
+#include <iterator>
+#include <limits>
+
 #include "support/arrays.hpp"
 
 namespace testing {
@@ -41,6 +48,13 @@ inline gpu_context_info info_of(gpu_context context) {
 }
 
 inline size_t at(int64_t index) { return static_cast<size_t>(index); }
+
+// The limit for GEMM and convolution. MSVC's long double is a double, which makes the oracle the
+// same as the plain loop, so there the limit for double is that of the FFTs.
+inline double four_times(double plain_loop_error, int32_t type) {
+    const bool has_oracle = !is_double(type) || std::numeric_limits<long double>::digits > 53;
+    return has_oracle ? 4 * plain_loop_error : tolerance(type);
+}
 
 // Keeps the worst of many errors, to print it at the end.
 class Worst {

@@ -81,7 +81,7 @@ cublasStatus_t gemm(const char* name, cublasHandle_t handle, cudaDataType type,
         return call.fails() ? CUBLAS_STATUS_EXECUTION_FAILED : CUBLAS_STATUS_INVALID_VALUE;
     }
     fake_control()->last_compute_type = compute;
-    fake_control()->largest_batch = std::max(fake_control()->largest_batch, batch);
+
     const auto typed = type == CUDA_R_32F   ? multiply<float, 1>
                        : type == CUDA_R_64F ? multiply<double, 1>
                        : type == CUDA_C_32F ? multiply<float, 2>

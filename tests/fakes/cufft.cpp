@@ -1,5 +1,6 @@
-// A stand-in cuFFT with the real one's traps: complex-to-real overwrites its input and makes
-// garbage of a spectrum that no real signal has, and real data must be aligned as complex.
+// A stand-in cuFFT with the real one's traps: complex-to-real overwrites its input and the gaps in
+// its output, and makes garbage of a spectrum that no real signal has, and real data must be
+// aligned as complex.
 #include <cufftXt.h>
 
 #include <algorithm>
@@ -78,6 +79,9 @@ void transform(const Plan& plan, bool inverse, Real* input, Real* output) {
             values = testing::whole_spectrum(values, plan.lengths);
         }
         testing::dft(values, plan.lengths, inverse);
+        if (!plan.output.is_complex && plan.output.strides[1] >= plan.lengths[2] + 2) {
+            output[plan.output.offset(item, plan.lengths[2] - 1) + 1] = 12345;
+        }
         for (int64_t index = 0; index < plan.output.count(); ++index) {
             const int64_t row = index / plan.output.extents[2];
             const Exact value =
@@ -169,7 +173,7 @@ cufftResult cufftXtExec(cufftHandle handle, void* input, void* output, int direc
         aligned = (reinterpret_cast<uintptr_t>(input) | reinterpret_cast<uintptr_t>(output)) %
                       (plan.is_double ? 16 : 8) ==
                   0;
-        fake_control()->largest_batch = std::max(fake_control()->largest_batch, plan.batch);
+
         enqueue_computation(plan.stream, [=] {
             plan.is_double ? transform(plan, direction == CUFFT_INVERSE,
                                        static_cast<double*>(input), static_cast<double*>(output))

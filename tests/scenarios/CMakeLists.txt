@@ -1,0 +1,44 @@
+# Whole-process situations, made of stand-ins and of files on disk.
+
+# The library that ships, with the real cudart. No stand-in gets past cudart's check for a genuine
+# driver, so these are the failures alone.
+add_executable(driver_failures)
+gpuship_test_sources(driver_failures driver_failures.cpp)
+target_link_libraries(driver_failures PRIVATE gpuship)
+gpuship_add_cases(cudart driver_failures driver_failures.cpp)
+
+set(sources bundling.cpp cards.cpp commands.cpp files.cpp hosts.cpp real_files.cpp runtime.cpp)
+add_executable(scenarios)
+gpuship_test_sources(scenarios ${sources})
+target_link_libraries(scenarios PRIVATE gpuship_standin)
+gpuship_add_cases(scenario scenarios ${sources})
+
+# It replaces operator new, so the library's objects must be in the same program.
+add_executable(sweeps)
+gpuship_test_sources(sweeps sweeps.cpp)
+target_link_libraries(sweeps PRIVATE gpuship_objects fake_cudart)
+gpuship_add_cases(sweep sweeps sweeps.cpp)
+
+# The command as it ships, with the real cudart, but able to meet a stand-in driver.
+add_executable(gpuship_cli_cudart ../fakes/preload.cpp)
+target_link_libraries(gpuship_cli_cudart PRIVATE gpuship_cli_objects gpuship_objects)
+gpuship_link_cudart(gpuship_cli_cudart)
+gpuship_use_static_runtime(gpuship_cli_cudart)
+
+# Plug-ins that each hold a copy of gpuship: as it ships, and with cudart's calls replaced.
+add_library(plugin_static MODULE plugin.c)
+target_link_libraries(plugin_static PRIVATE gpuship::static)
+add_library(plugin_standin MODULE plugin.c)
+target_link_libraries(plugin_standin PRIVATE gpuship_objects fake_cudart)
+gpuship_use_static_runtime(plugin_standin)
+target_link_options(plugin_standin PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-Bsymbolic>)
+add_library(plugin_profiler MODULE profiler.cpp)
+target_link_libraries(plugin_profiler PRIVATE gpuship_cuda_headers)
+set_target_properties(plugin_static plugin_standin plugin_profiler PROPERTIES PREFIX "" SUFFIX .plugin
+    LINKER_LANGUAGE CXX LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+foreach(program driver_failures scenarios sweeps)
+    target_compile_definitions(${program} PRIVATE "GPUSHIP_CUDA_ROOT=\"${GPUSHIP_CUDA_ROOT}\"")
+    add_dependencies(${program} fakes gpuship_cli gpuship_cli_standin gpuship_cli_cudart
+                     plugin_static plugin_standin plugin_profiler)
+endforeach()

@@ -1,0 +1,15 @@
+# Pure functions, as tables.
+
+set(sources choice.cpp documents.cpp images.cpp shapes.cpp verdict.cpp)
+add_executable(unit_tests)
+gpuship_test_sources(unit_tests ${sources})
+target_link_libraries(unit_tests PRIVATE gpuship_objects fake_cudart)
+add_dependencies(unit_tests fakes)
+gpuship_add_cases(unit unit_tests ${sources})
+
+if(NOT WIN32)
+    add_executable(linux_tests)
+    gpuship_test_sources(linux_tests linux.cpp)
+    target_link_libraries(linux_tests PRIVATE gpuship_objects fake_cudart)
+    gpuship_add_cases(unit linux_tests linux.cpp)
+endif()

@@ -53,9 +53,11 @@ Path module_file(void* handle) {
 }
 
 LoadFailure LoadAttempt::failure(const std::error_code& /*code*/) {
-    // dlopen has no error codes, only this text.
     const char* text = dlerror();  // NOLINT(concurrency-mt-unsafe): per thread in glibc
-    const std::string reason = text == nullptr ? "no reason given" : text;
+    return classify_load_failure(0, text == nullptr ? "no reason given" : text);
+}
+
+LoadFailure classify_load_failure(int /*code*/, const std::string& reason) {
     const auto says = [&](const char* words) { return reason.find(words) != std::string::npos; };
     using Kind = LoadFailure::Kind;
     const Kind kind = says("cannot open shared object")                 ? Kind::FileMissing

@@ -37,15 +37,19 @@ Path module_file(void* handle) {
 }
 
 LoadFailure LoadAttempt::failure(const std::error_code& code) {
+    return classify_load_failure(code.value(), error_text(static_cast<DWORD>(code.value())));
+}
+
+LoadFailure classify_load_failure(int code, const std::string& reason) {
     using Kind = LoadFailure::Kind;
-    const auto number = static_cast<DWORD>(code.value());
+    const auto number = static_cast<DWORD>(code);
     const bool no_memory = number == ERROR_COMMITMENT_LIMIT || number == ERROR_NOT_ENOUGH_MEMORY ||
                            number == ERROR_OUTOFMEMORY;
     const Kind kind = number == ERROR_MOD_NOT_FOUND    ? Kind::FileMissing
                       : number == ERROR_PROC_NOT_FOUND ? Kind::ExportMissing
                       : no_memory                      ? Kind::SystemMemory
                                                        : Kind::Other;
-    return {kind, "LoadLibraryExW", code.value(), error_text(number)};
+    return {kind, "LoadLibraryExW", code, reason};
 }
 
 const char* driver_library_name() { return "nvcuda.dll"; }

@@ -1,14 +1,11 @@
 // What the report and the self-test write alike.
 #pragma once
 
-#include <nlohmann/json.hpp>
-
 #include "core/error.hpp"
+#include "core/json.hpp"
 #include "core/status.hpp"
 
 namespace gpuship::support {
-
-using Json = nlohmann::ordered_json;
 
 // Adds `status`, `message` (the cause) and `remedy`, and for a problem the facts that it has.
 inline void add_outcome(Json& json, const Problem& problem,

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Formatting and static checks of all code. It needs the release and windows builds configured.
+set -euo pipefail
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+cd "$root"
+# shellcheck source=scripts/lib/places.sh
+source scripts/lib/places.sh
+
+files() { find .ci bench examples include kernels scripts shim src tests -type f -regextype posix-extended -regex "$1" -print0; }
+
+files '.*\.(c|h|cpp|hpp|cu)' | xargs -0 clang-format --dry-run -Werror
+files '.*(\.sh|\.ci/run)' | xargs -0 shellcheck --external-sources
+"$linters/bin/ruff" check --quiet scripts tests
+"$linters/bin/ruff" format --check --quiet scripts tests
+"$linters/bin/mypy" --no-error-summary scripts
+scripts/tidy.py build/release build/windows

@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# release-check.sh [STEP...]: what is too slow or too large for every change. It downloads about
+# 5 GB once, and keeps 8 GB in the cache. scripts/gpu-test*.sh are the other half of a release.
+#
+# Steps: oldest, generations, real_files, cuda13, lint; by default all.
+set -euo pipefail
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+cd "$root"
+# shellcheck source=scripts/lib/places.sh
+source scripts/lib/places.sh
+
+# report PRESET: the JSON of that build's own doctor, which exits with 1 where there is no GPU.
+report() {
+    if [[ $1 == windows ]]; then
+        tests/wine.sh "$root/build/windows/wine" --start
+        tests/wine.sh "$root/build/windows/wine" build/windows/bin/gpuship.exe doctor --json || true
+        tests/wine.sh "$root/build/windows/wine" --stop
+    else
+        "build/$1/bin/gpuship" doctor --json || true
+    fi
+}
+
+# What ships must be of CUDA 12.9, with code for every card from Maxwell on.
+step_oldest() {
+    local preset
+    for preset in release windows; do
+        build "$preset"
+        report "$preset" | python3 -c '
+import json, sys
+build = json.load(sys.stdin)["gpuship"]
+print(build)
+assert build["cuda"] == 12 and build["ptx"], "not a release build"
+assert {code.split(".")[0] for code in build["machine_code"]} == {"5", "6", "7", "8", "9", "10", "12"}'
+    done
+}
+
+step_generations() {
+    scripts/compare_generations.py "$(scripts/fetch_cuda.py linux-12)" "$(scripts/fetch_cuda.py linux-13)"
+}
+
+step_real_files() {
+    local kit preset
+    for kit in linux-12 linux-13 windows-12 windows-13; do
+        preset=$([[ $kit == linux-* ]] && echo release || echo windows)
+        build "$preset" scenarios
+        GPUSHIP_REAL_LIBRARIES=$(scripts/fetch_cuda.py "$kit")
+        export GPUSHIP_REAL_LIBRARIES
+        ctest --preset "$preset" --tests-regex "real libraries" --verbose | tee build/real-files.log |
+            grep -E 'for CUDA|ERROR|logged|tests passed'
+        [[ $(grep -c "for CUDA ${kit#*-}" build/real-files.log) == 3 ]]
+    done
+    unset GPUSHIP_REAL_LIBRARIES
+}
+
+# A build with CUDA 13 alone works too, and says what it needs.
+step_cuda13() {
+    CUDA_PATH=$(scripts/fetch_cuda.py linux-13) build toolkit
+    ctest --preset toolkit --parallel "$(nproc)"
+    report toolkit | grep '"least_driver": "580"'
+}
+
+step_lint() { scripts/lint.sh; }
+
+scripts/setup.sh tests
+for step in ${*:-oldest generations real_files cuda13 lint}; do
+    echo "== $step, after $SECONDS s"
+    "step_$step"
+done
+echo "== done, after $SECONDS s"

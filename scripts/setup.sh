@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# setup.sh [tests]: installs what is missing on Debian or Ubuntu, to build and run the example, or
+# with `tests` also to cross-build, test under Wine and lint. The build fetches NVIDIA's part.
+set -euo pipefail
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+# shellcheck source=scripts/lib/places.sh
+source "$root/scripts/lib/places.sh"
+
+packages=(ca-certificates cmake g++ ninja-build python3 python3-pip zlib1g libcli11-dev libmd-dev
+    nlohmann-json3-dev libsndfile1-dev doctest-dev libeigen3-dev pocketsphinx-testdata guitarix-common)
+if [[ ${1:-} == tests ]]; then
+    packages+=(clang clang-format clang-tidy lld llvm shellcheck git python3-venv xz-utils
+        g++-mingw-w64-x86-64-posix wine wine64 wine64-tools libwine-dev)
+fi
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+if command -v apt-get >/dev/null; then
+    missing=()
+    for package in "${packages[@]}"; do
+        [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    if ((${#missing[@]} > 0)) || [[ ! -f /usr/include/boost/dll.hpp ]]; then
+        as_root apt-get update -qq
+        if [[ ! -f /usr/include/boost/dll.hpp ]]; then
+            # Debian 12's default Boost is older than the one that it also offers.
+            if apt-cache show libboost1.81-dev >/dev/null 2>&1; then
+                missing+=(libboost1.81-dev)
+            else
+                missing+=(libboost-dev)
+            fi
+        fi
+        echo "Installing ${missing[*]}"
+        as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    fi
+else
+    echo "This is not Debian or Ubuntu. Make sure that you have Boost's headers and: ${packages[*]}" >&2
+fi
+
+if [[ ${1:-} == tests && ! -x $linters/bin/mypy ]]; then
+    python3 -m venv "$linters"
+    "$linters/bin/pip" install --quiet ruff==0.14.4 mypy==1.18.2
+fi

@@ -1,0 +1,126 @@
+// `gpuship doctor`, `selftest` and `driver`, and the reports behind them.
+#include "scenarios/common.hpp"
+
+using namespace testing;
+
+namespace {
+
+Outcome command(const Words& arguments) { return run(built_program("gpuship"), arguments); }
+
+}  // namespace
+
+TEST_CASE("doctor leads with the verdict and then gives every fact") {
+    const App app;
+    bundle_from("13", "fft,conv", app);
+    const Outcome outcome = run_on_standins({"doctor", "--dir", utf8(app.root())});
+    CHECK(outcome.exit_code == 0);
+    CHECK(outcome.output.starts_with("GPU: available. The Stand-in 86 is ready.\n"));
+    CHECK_SAYS(outcome.output, "CUDA up to 13.0", "0: Stand-in 86 (default)",
+               "compute capability 8.6, 8590 MB, 28 multiprocessors",
+               "clock 1500 MHz, memory clock 7000 MHz, FP64 at 1/64 of FP32, watchdog on",
+               on_windows ? "WDDM" : "Nsight", "gemm: not shipped",
+               "cuFFT 12.0.0 for CUDA 13, chosen",
+               app.text("cuda/13/" + file_name("cudnn_ops", 9)) + " 9.19.0");
+    CHECK(run_on_standins({"doctor", "--isolate", "--dir", utf8(app.root())}).exit_code == 0);
+}
+
+TEST_CASE("doctor checks the files where there is no driver") {
+    require_no_driver();
+    const App app;
+    bundle_from("13", "fft,gemm", app);
+    fs::resize_file(app.path("cuda/13") / file_name("cublas", 13), 5000);
+    const Outcome text = command({"doctor", "--dir", utf8(app.root())});
+    CHECK(text.exit_code == 1);
+    CHECK(
+        text.output.starts_with("GPU: not available. This computer has no NVIDIA graphics card and "
+                                "no NVIDIA driver.\nWhat to do: "));
+    CHECK_SAYS(text.output, "its files are whole", file_name("cublas", 13) + " is cut short");
+    const Json json = Json::parse(command({"doctor", "--json", "--dir", utf8(app.root())}).output);
+    CHECK(json["available"] == false);
+    CHECK(json["status"] == "GPU_ERROR_NO_DRIVER");
+    CHECK_SAYS(json["remedy"], "NVIDIA graphics card");
+    CHECK(json["sets"][1]["status"] == "GPU_ERROR_LIBRARY_DAMAGED");
+    const Outcome selftest = command({"selftest", "--json"});
+    CHECK(selftest.exit_code == 1);
+    CHECK(Json::parse(selftest.output)["passed"] == false);
+}
+
+TEST_CASE("the report has recent failures and stays plain valid text") {
+    use_fake_driver();
+    const App app;
+    const std::string folder = app.text(on_windows ? "odd" : "bad\xFF\x1B[31m\n\"name");
+    auto options = sized<gpu_options>();
+    options.folder = folder.c_str();
+    app.configure(options);
+    set_environment("CUDA_DEVICE_ORDER",
+                    on_windows ? "a\x1B[2J\r\nb" : "a\x1B[2J\r\n\xC0\x80\xED\xA0\x80");
+    for (int count = 0; count < 100; ++count) {
+        gpu_probe(count == 0 ? 8 : 9, nullptr);
+    }
+    CHECK_FAILS(gpu_feature_status(GPU_FEATURE_FFT), NOT_SHIPPED);
+    const std::string text = gpuship::report();
+    CHECK_SAYS(text, "mode is 8", "(99 times): Invalid argument: mode is 9",
+               "CUDA_DEVICE_ORDER=a\xEF\xBF\xBD[2J");
+    CHECK(text.find_first_of("\x1B\r\xFF\xC0") == std::string::npos);
+    // dump() refuses text that is not UTF-8.
+    CHECK_NOTHROW(Json(text + gpu_last_error_message()).dump());
+    CHECK(json_report()["recent_failures"].size() == 3);
+}
+
+TEST_CASE("the self-test gives error and time and catches a silent library") {
+    const Working setup;
+    char* text = nullptr;
+    REQUIRE_OK(gpu_selftest(GPU_FORMAT_JSON, &text));
+    const Json json = Json::parse(text);
+    gpu_text_free(text);
+    CHECK(json["passed"] == true);
+    std::string names;
+    for (const Json& check : json["checks"]) {
+        names += check["name"].get<std::string>() + " ";
+        CHECK(check["milliseconds"].is_number());
+        CHECK((check["backend"].is_null() || check["error"] < 1e-6));
+    }
+    CHECK(names == "card fft filter gemm conv origins ");
+    setup.control.skip_work = true;
+    CHECK_FAILS(gpu_selftest(GPU_FORMAT_TEXT, &text), WRONG_RESULT, "fft test");
+    CHECK_SAYS(text, "Self-test failed", "FAILED  conv (cuDNN)");
+    gpu_text_free(text);
+}
+
+TEST_CASE("driver reads a version however it was copied") {
+    const auto check = [](Words arguments, const std::string& version,
+                          const std::vector<int>& cuda) {
+        arguments.insert(arguments.begin(), {"driver", "--json"});
+        const Outcome outcome = command(arguments);
+        CHECK(outcome.exit_code == (cuda.empty() ? 1 : 0));
+        CHECK(Json::parse(outcome.output)["version"] == version);
+        CHECK(Json::parse(outcome.output)["cuda"] == Json(cuda));
+    };
+    check({"27.21.14.5182"}, "451.82", {});
+    check({"Driver", "Version:", "32.0.15.8088"}, "580.88", {12, 13});
+    check({"535.104.05"}, "535.104.05", {12});
+    check({"580.65.06", "--cc", "6.1"}, "580.65.06", {12});
+    check({"470.256.02", "--cc", "sm_35"}, "470.256.02", {});
+    CHECK_SAYS(command({"driver", "27.21.14.5182"}).output, "CUDA 12: needs driver 528.33 or newer",
+               "CUDA 13: needs driver 580");
+    CHECK_SAYS(command({"driver", "590.44", "--cc", "6.1"}).output, "no newer than 580",
+               "compute capability 7.5");
+}
+
+TEST_CASE("wrong usage exits with 2 and says what is wrong") {
+    const std::vector<std::pair<Words, std::string>> cases = {
+        {{}, "doctor"},
+        {{"docter"}, "docter"},
+        {{"doctor", "--dir", "no such folder"}, "no such folder is not a folder"},
+        {{"driver", "12.4"}, "no NVIDIA driver version"},
+        {{"driver", "551.86", "--cc", "fast"}, "--cc"},
+        {{"bundle", "--from", ".", "--to", "."}, "--features"},
+        {{"bundle", "--from", ".", "--features", "fft,blas", "--to", "."},
+         "\"blas\" is not a feature"}};
+    for (const auto& [arguments, words] : cases) {
+        const Outcome outcome = command(arguments);
+        CHECK(outcome.exit_code == 2);
+        CHECK_SAYS(outcome.output, words);
+    }
+    CHECK(command({"--help"}).exit_code == 0);
+}

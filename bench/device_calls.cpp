@@ -1,8 +1,7 @@
 // Calls on device memory beside the same work given straight to the vendor's library.
 #include <cublas_v2.h>
 #include <cufft.h>
-
-#include <thread>
+#include <dlfcn.h>
 
 #include "direct_conv.hpp"
 
@@ -96,21 +95,23 @@ public:
         return {work, peer, "ms", ours, theirs, Row::Measure::Ratio, 1.02};
     }
 
-    // The caller's time in bursts that are too short to fill the launch queue. Each burst has a
-    // new thread, so gpuship finds no context current and must push and pop its own every call.
+    // The caller's time in bursts that are too short to fill the launch queue. Ours start with no
+    // CUDA context current, so gpuship must push and pop its own on every call.
     [[nodiscard]] Row tiny_call(const std::string& work, const std::string& peer,
                                 const Contest& contest) const {
+        const auto set_current = reinterpret_cast<int (*)(void*)>(
+            dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuCtxSetCurrent"));
         const auto time = [&](const Action& action) {
             constexpr int burst = 200;
-            double taken = 0;
-            std::thread([&] {
-                action();
-                taken = wall_milliseconds([&] {
-                    for (int call = 0; call < burst; ++call) {
-                        action();
-                    }
-                });
-            }).join();
+            if (&action == &contest.ours) {
+                must(set_current(nullptr));
+            }
+            const double taken = wall_milliseconds([&] {
+                for (int call = 0; call < burst; ++call) {
+                    action();
+                }
+            });
+            must(cudaSetDevice(0));
             wait();
             return taken * 1000 / burst;
         };
@@ -132,7 +133,7 @@ public:
     }
 
 private:
-    static constexpr uint64_t bytes = uint64_t{3} << 29U;
+    static constexpr uint64_t bytes = uint64_t{1} << 31U;
     static constexpr uint64_t weights_bytes = uint64_t{1} << 26U;
 
     static cudaStream_t make_stream() {
@@ -170,9 +171,9 @@ void device_calls(Rows& rows) {
     tiny("GEMM of order 16", "cuBLAS", arena.gemm(16));
     tiny("Convolution of 2 channels, 64 points, 3 weights", "cuDNN",
          arena.conv(1, 2, {1, 64}, {1, 3}));
-    rows.push_back(arena.long_call("FFT, 45,000 of 4096 points", "cuFFT", arena.fft(4096, 45'000)));
+    rows.push_back(arena.long_call("FFT, 60,000 of 4096 points", "cuFFT", arena.fft(4096, 60'000)));
     rows.push_back(
-        arena.long_call("FFT, 1,000 of 48,000 points", "cuFFT", arena.fft(48'000, 1000)));
+        arena.long_call("FFT, 1,300 of 48,000 points", "cuFFT", arena.fft(48'000, 1300)));
     rows.push_back(arena.long_call("GEMM of order 2816", "cuBLAS", arena.gemm(2816)));
     rows.push_back(arena.long_call("Convolution, 32 of 64 channels, 16,384 points, 9", "cuDNN",
                                    arena.conv(32, 64, {1, 16384}, {1, 9})));

@@ -39,7 +39,7 @@ endforeach()
 
 # A shared library called `name` that exports the ABI and nothing else. It still needs a cudart.
 function(gpuship_add_shared_library target name)
-    add_library(${target} SHARED)
+    add_library(${target} SHARED "${PROJECT_SOURCE_DIR}/src/platform/own_runtime.cpp")
     target_link_libraries(${target} PRIVATE gpuship_objects)
     target_include_directories(${target} INTERFACE
         "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" $<INSTALL_INTERFACE:include>)

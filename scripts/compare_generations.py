@@ -15,7 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SHIM = sorted((ROOT / "shim").glob("*.cpp"))
-HEADERS = ["cuda.h", "cuda_runtime_api.h", "cufftXt.h", "cublasLt.h", "cublas_v2.h", "cudnn.h"]
+HEADERS = ["cuda.h", "cuda_runtime_api.h", "cufft.h", "cublasLt.h", "cublas_v2.h", "cudnn.h"]
 ENUMERATOR = re.compile(
     r"\b(?:(?:CU|CUDA|CUFFT|CUBLAS|CUDNN)_[A-Z0-9_]+|cudaError[A-Z]\w+|cudaSuccess"
     r"|M[AI][JN]OR_VERSION|PATCH_LEVEL)\b(?!\()"
@@ -24,13 +24,17 @@ STRUCTS = {"CUDA_MEMCPY2D", "CUuuid", "cuComplex", "cuDoubleComplex", "cufftHand
 
 
 def program() -> str:
-    code = "".join(path.read_text(encoding="utf-8") for path in [*SHIM, ROOT / "shim/properties.hpp"])
+    code = "".join(
+        path.read_text(encoding="utf-8") for path in [*SHIM, ROOT / "shim/properties.hpp"]
+    )
     functions = re.findall(r"X\((\w+)\)", (ROOT / "shim/functions.hpp").read_text(encoding="utf-8"))
     facts = {
         name: f"typeid(decltype(&{name})).name()"
         for name in [*functions, "cudaDriverGetVersion", "cudaGetDeviceCount"]
     }
-    facts |= {name: f"static_cast<long>({name})" for name in set(ENUMERATOR.findall(code)) - STRUCTS}
+    facts |= {
+        name: f"static_cast<long>({name})" for name in set(ENUMERATOR.findall(code)) - STRUCTS
+    }
     facts |= {name: f"sizeof({name})" for name in STRUCTS}
     fields = re.findall(r"request\.(\w+) =", code)
     facts |= {field: f"offsetof(CUDA_MEMCPY2D, {field})" for field in fields}

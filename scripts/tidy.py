@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-GCC_ONLY = {"-fno-gnu-unique", "-Wno-restrict", "-Winvalid-pch"}
+GCC_ONLY = {"-fno-gnu-unique", "-fno-keep-inline-dllexport", "-Wno-restrict", "-Winvalid-pch"}
 
 
 def mingw_options(compiler: str) -> list[str]:

@@ -107,11 +107,23 @@ void gemm(Handle handle, const Product& product) {
     const Scalar alpha(alpha_value);
     const Scalar beta(beta_value);
     void* const target = const_cast<void*>(c.data);
-    if (batch == 1) {
-        GPUSHIP_CALL(table, cublasGemmEx_64, handle, operation(a.op), operation(b.op), m, n, k,
-                     alpha.as(type), a.data, data, a.leading_dimension, b.data, data,
-                     b.leading_dimension, beta.as(type), target, data, c.leading_dimension, compute,
-                     CUBLAS_GEMM_DEFAULT);
+    // The typed calls are the quickest, but have no TF32 of their own.
+    if (batch == 1 && !allow_tf32) {
+        const auto any = [](const void* pointer) {
+            return shim::AnyPointer{const_cast<void*>(pointer)};
+        };
+#define TYPED_GEMM(name)                                                                     \
+    GPUSHIP_CALL(table, name, handle, operation(a.op), operation(b.op), static_cast<int>(m), \
+                 static_cast<int>(n), static_cast<int>(k), any(alpha.as(type)), any(a.data), \
+                 static_cast<int>(a.leading_dimension), any(b.data),                         \
+                 static_cast<int>(b.leading_dimension), any(beta.as(type)), any(target),     \
+                 static_cast<int>(c.leading_dimension))
+        if (type.is_complex) {
+            type.is_double ? TYPED_GEMM(cublasZgemm_v2) : TYPED_GEMM(cublasCgemm_v2);
+        } else {
+            type.is_double ? TYPED_GEMM(cublasDgemm_v2) : TYPED_GEMM(cublasSgemm_v2);
+        }
+#undef TYPED_GEMM
     } else {
         GPUSHIP_CALL(table, cublasGemmStridedBatchedEx_64, handle, operation(a.op), operation(b.op),
                      m, n, k, alpha.as(type), a.data, data, a.leading_dimension, a.stride, b.data,

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 
+#include "core/release.hpp"
 #include "shim/functions.hpp"
 #include "shim/properties.hpp"
 
@@ -88,7 +89,12 @@ public:
 
 private:
     struct Destroy {
-        void operator()(void* native) const { table.cudnnBackendDestroyDescriptor(native); }
+        void operator()(void* native) const {
+            if (const cudnnStatus_t code = table.cudnnBackendDestroyDescriptor(native);
+                code != CUDNN_STATUS_SUCCESS) {
+                note_failed_release("cudnnBackendDestroyDescriptor", code);
+            }
+        }
     };
 
     std::unique_ptr<void, Destroy> native_;
@@ -296,8 +302,10 @@ void execute(Handle handle, Plan& plan, const Buffers& buffers) {
                  pointers.size());
         pack.set(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, &buffers.workspace);
         pack.finalize();
+        const ReleaseWatch watch;
         plan.pack = std::move(pack);
         plan.packed = buffers;
+        watch.check();
     }
     GPUSHIP_CALL(table, cudnnBackendExecute, handle, plan.execution.native(), plan.pack->native());
 }

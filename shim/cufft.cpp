@@ -1,6 +1,6 @@
 #include "shim/cufft.hpp"
 
-#include <cufftXt.h>
+#include <cufft.h>
 
 #include "shim/functions.hpp"
 #include "shim/properties.hpp"
@@ -104,9 +104,24 @@ void set_stream(Plan plan, driver::Stream stream) {
 
 void set_work_area(Plan plan, void* area) { GPUSHIP_CALL(table, cufftSetWorkArea, plan, area); }
 
-void execute(Plan plan, bool inverse, const void* input, void* output) {
-    GPUSHIP_CALL(table, cufftXtExec, plan, const_cast<void*>(input), output,
-                 inverse ? CUFFT_INVERSE : CUFFT_FORWARD);
+void execute(Plan plan, const Shape& shape, bool inverse, const void* input, void* output) {
+    const shim::AnyPointer from{const_cast<void*>(input)};
+    const shim::AnyPointer to{output};
+    const int direction = inverse ? CUFFT_INVERSE : CUFFT_FORWARD;
+    switch (type_of(shape)) {
+        case CUFFT_C2C:
+            return GPUSHIP_CALL(table, cufftExecC2C, plan, from, to, direction);
+        case CUFFT_R2C:
+            return GPUSHIP_CALL(table, cufftExecR2C, plan, from, to);
+        case CUFFT_C2R:
+            return GPUSHIP_CALL(table, cufftExecC2R, plan, from, to);
+        case CUFFT_Z2Z:
+            return GPUSHIP_CALL(table, cufftExecZ2Z, plan, from, to, direction);
+        case CUFFT_D2Z:
+            return GPUSHIP_CALL(table, cufftExecD2Z, plan, from, to);
+        case CUFFT_Z2D:
+            return GPUSHIP_CALL(table, cufftExecZ2D, plan, from, to);
+    }
 }
 
 }  // namespace gpuship::cufft

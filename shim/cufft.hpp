@@ -38,6 +38,6 @@ uint64_t configure(Plan plan, const Shape& shape, int64_t batch);
 void set_stream(Plan plan, driver::Stream stream);
 void set_work_area(Plan plan, void* area);
 // Unscaled. A complex-to-real transform overwrites its input.
-void execute(Plan plan, bool inverse, const void* input, void* output);
+void execute(Plan plan, const Shape& shape, bool inverse, const void* input, void* output);
 
 }  // namespace gpuship::cufft

@@ -133,6 +133,7 @@ DeviceFacts describe(int ordinal) {
 
     DeviceFacts facts;
     facts.ordinal = ordinal;
+    facts.handle = device;
     facts.name = plain_text(name.data());
     facts.capability = 10 * get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                        get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
@@ -157,9 +158,9 @@ Uuid device_uuid(int ordinal) {
     return uuid;
 }
 
-Context retain_primary(int ordinal) {
+Context retain_primary(const DeviceFacts& device) {
     Context context = nullptr;
-    const CUresult code = table.cuDevicePrimaryCtxRetain(&context, device_at(ordinal));
+    const CUresult code = table.cuDevicePrimaryCtxRetain(&context, device.handle);
     // Some drivers answer "invalid device" for a valid one that another process has to itself.
     if (code == CUDA_ERROR_INVALID_DEVICE) {
         fail("cuDevicePrimaryCtxRetain", code, diagnose(CUDA_ERROR_DEVICE_UNAVAILABLE));
@@ -168,8 +169,8 @@ Context retain_primary(int ordinal) {
     return context;
 }
 
-void release_primary(int ordinal) {
-    GPUSHIP_CALL(table, cuDevicePrimaryCtxRelease_v2, device_at(ordinal));
+void release_primary(const DeviceFacts& device) {
+    GPUSHIP_CALL(table, cuDevicePrimaryCtxRelease_v2, device.handle);
 }
 
 Context current_context() {

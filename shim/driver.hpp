@@ -31,6 +31,7 @@ shim::MissingExports bind_compute(const platform::Module& module);
 
 struct DeviceFacts {
     int ordinal = 0;
+    int handle = 0;  // the CUdevice
     std::string name;
     int capability = 0;
     uint64_t memory_bytes = 0;
@@ -51,8 +52,8 @@ int device_count();
 DeviceFacts describe(int ordinal);
 Uuid device_uuid(int ordinal);
 
-Context retain_primary(int ordinal);
-void release_primary(int ordinal);
+Context retain_primary(const DeviceFacts& device);
+void release_primary(const DeviceFacts& device);
 Context current_context();
 int current_ordinal();
 void push(Context context);

@@ -56,7 +56,12 @@
     X(cufftMakePlanMany64)         \
     X(cufftSetWorkArea)            \
     X(cufftSetStream)              \
-    X(cufftXtExec)
+    X(cufftExecC2C)                \
+    X(cufftExecR2C)                \
+    X(cufftExecC2R)                \
+    X(cufftExecZ2Z)                \
+    X(cufftExecD2Z)                \
+    X(cufftExecZ2D)
 
 #define GPUSHIP_CUBLASLT_FUNCTIONS(X) X(cublasLtGetProperty)
 
@@ -66,7 +71,10 @@
     X(cublasCreate_v2)              \
     X(cublasDestroy_v2)             \
     X(cublasSetStream_v2)           \
-    X(cublasGemmEx_64)              \
+    X(cublasSgemm_v2)               \
+    X(cublasDgemm_v2)               \
+    X(cublasCgemm_v2)               \
+    X(cublasZgemm_v2)               \
     X(cublasGemmStridedBatchedEx_64)
 
 #define GPUSHIP_CUDNN_FUNCTIONS(X)   \

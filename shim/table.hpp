@@ -24,6 +24,16 @@ void bind_export(const platform::Module& module, const char* name, Function& fun
     }
 }
 
+// Becomes whichever element type a typed vendor function takes.
+struct AnyPointer {
+    void* pointer;
+
+    template <typename T>
+    operator T*() const {
+        return static_cast<T*>(pointer);
+    }
+};
+
 }  // namespace gpuship::shim
 
 // A list holds exported names. Where a newer header renames one by a macro, the string made here

@@ -11,7 +11,7 @@ set(sources
     bundle/manifest.cpp bundle/pe.cpp
     conv/cudnn_backend.cpp conv/plan.cpp conv/spec.cpp
     core/error.cpp core/json.cpp core/log.cpp core/status.cpp core/strided.cpp core/text.cpp
-    core/version.cpp
+    core/release.cpp core/version.cpp
     fft/cufft_backend.cpp fft/cufft_ladder.cpp fft/plan.cpp fft/spec.cpp
     gemm/plan.cpp gemm/spec.cpp gemm/tiling.cpp
     loader/driver_start.cpp loader/host_modules.cpp loader/libraries.cpp loader/load_set.cpp

@@ -14,7 +14,8 @@
  *
  * Handles. Destroy them in any order and from any thread: a plan, an event or an allocation keeps
  * what it needs of its context alive. Destroying NULL does nothing. A handle that was destroyed,
- * or is of another kind, gives GPU_ERROR_INVALID_HANDLE.
+ * or is of another kind, gives GPU_ERROR_INVALID_HANDLE. A destroy call that returns
+ * GPU_ERROR_VENDOR_FAILED has ended the handle all the same.
  *
  * Buffers. Each comes with its size in bytes, which must cover all that the call reads or writes.
  * Memory behind a const pointer is never written. A call with any host buffer is complete when it

@@ -86,12 +86,14 @@ std::uint64_t stored_cookie(std::intptr_t frame, const CookieLocation* location)
         frame = (frame + location->aligned_base_offset) & -std::intptr_t{location->alignment};
     }
     const std::int32_t offset = location->offset_and_flags & ~CookieLocation::flag_mask;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the unwinder gives addresses as numbers
     return *reinterpret_cast<const std::uint64_t*>(frame + offset);
 }
 
 // Byte 3 of UNWIND_INFO holds the frame register, if any, and above it that register's distance
 // from the frame in units of 16 bytes.
 std::uint64_t frame_pointer(std::intptr_t frame, const DISPATCHER_CONTEXT& dispatch) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     const auto* unwind_info = reinterpret_cast<const std::uint8_t*>(
         dispatch.ImageBase + dispatch.FunctionEntry->UnwindData);
     const int frame_register = unwind_info[3] & 0xf;

@@ -89,8 +89,8 @@ gpu_status Call::fail() noexcept {
     describe_current_exception(operation_, info);
     thread_error = info;
     if (!must_leave_alone()) {
-        if (context_) {
-            context_->set_last_error(info);
+        if (found_[0].context != nullptr) {
+            found_[0].context->set_last_error(info);
         }
         support::remember_failure(info);
         log_text(GPU_LOG_ERROR, info.message);
@@ -109,7 +109,11 @@ gpu_status destroy(const char* operation, const void* handle, Kind kind,
     if (handle == nullptr || must_leave_alone()) {
         return GPU_OK;
     }
-    return barrier(operation, [&](Call&) { remove_handle(handle, kind, name); });
+    return barrier(operation, [&](Call&) {
+        const ReleaseWatch watch;
+        remove_handle(handle, kind, name);
+        watch.check();
+    });
 }
 
 }  // namespace gpuship::api

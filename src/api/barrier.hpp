@@ -5,6 +5,7 @@
 
 #include "api/handles.hpp"
 #include "api/structs.hpp"
+#include "core/release.hpp"
 #include "shim/nvtx.hpp"
 
 namespace gpuship::api {
@@ -18,17 +19,18 @@ public:
     static void admit();
 
     // Refuses `handle` unless it is a live `kind`, whose object is a T.
+    // The object lives at least as long as this call. A call takes at most two handles.
     template <typename T>
-    std::shared_ptr<T> find(const void* handle, Kind kind, const char* name) {
-        Entry entry = find_handle(handle, kind, name);
-        if (!context_) {
-            context_ = std::move(entry.context);
-        }
-        return std::static_pointer_cast<T>(std::move(entry.object));
+    T* find(const void* handle, Kind kind, const char* name) {
+        Found& found = found_[found_[0].object ? 1 : 0];
+        found = find_handle(handle, kind, name);
+        return static_cast<T*>(found.object.get());
     }
 
+    // It must be the call's first handle.
     std::shared_ptr<runtime::Context> context(gpu_context handle) {
-        return find<runtime::Context>(handle, Kind::Context, "context");
+        auto* found = find<runtime::Context>(handle, Kind::Context, "context");
+        return {found_[0].object, found};
     }
 
     // Records the exception that is being handled, and returns its status.
@@ -36,7 +38,7 @@ public:
 
 private:
     const char* operation_;
-    std::shared_ptr<runtime::Context> context_;
+    std::array<Found, 2> found_;
 };
 
 template <typename Body>
@@ -68,7 +70,10 @@ gpu_status create(const char* operation, gpu_context context, Kind kind, const c
     return barrier(operation, [&](Call& call) {
         const std::shared_ptr<runtime::Context> owner = call.context(context);
         Handle& result = required(name, handle);
-        result = static_cast<Handle>(add_handle({kind, owner, make(owner)}));
+        const ReleaseWatch watch;
+        const auto made = make(owner);
+        watch.check();
+        result = static_cast<Handle>(add_handle({kind, owner, made}));
     });
 }
 
@@ -78,7 +83,7 @@ template <typename Plan>
 gpu_status get_plan_info(const char* operation, const void* plan, Kind kind,
                          gpu_plan_info* info) noexcept {
     return barrier(operation, [&](Call& call) {
-        const auto found = call.find<Plan>(plan, kind, "plan");
+        auto* const found = call.find<Plan>(plan, kind, "plan");
         check_output("info", info);
         write_struct(info, found->info());
     });

@@ -19,7 +19,7 @@ struct Event {
 template <typename Work>
 gpu_status with_event(const char* operation, gpu_event event, const Work& work) noexcept {
     return barrier(operation, [&](Call& call) {
-        const auto found = call.find<Event>(event, Kind::Event, "event");
+        auto* const found = call.find<Event>(event, Kind::Event, "event");
         found->context->run([&] { work(found->native.get()); });
     });
 }
@@ -37,7 +37,7 @@ gpu_status gpu_event_destroy(gpu_event event) {
 
 gpu_status gpu_event_record(gpu_event event) {
     return barrier(__func__, [&](Call& call) {
-        const auto found = call.find<Event>(event, Kind::Event, "event");
+        auto* const found = call.find<Event>(event, Kind::Event, "event");
         found->context->execute(
             [&] { driver::record(found->native.get(), found->context->stream()); },
             [&] { found->recorded = true; });
@@ -62,8 +62,8 @@ gpu_status gpu_event_get_native(gpu_event event, void** native) {
 
 gpu_status gpu_event_elapsed(gpu_event start, gpu_event end, double* milliseconds) {
     return barrier(__func__, [&](Call& call) {
-        const auto first = call.find<Event>(start, Kind::Event, "start");
-        const auto second = call.find<Event>(end, Kind::Event, "end");
+        auto* const first = call.find<Event>(start, Kind::Event, "start");
+        auto* const second = call.find<Event>(end, Kind::Event, "end");
         double& result = required("milliseconds", milliseconds);
         if (first->context != second->context) {
             refuse("start and end are events of different contexts");
@@ -82,7 +82,7 @@ gpu_status gpu_event_elapsed(gpu_event start, gpu_event end, double* millisecond
 gpu_status gpu_context_wait_event(gpu_context context, gpu_event event) {
     return barrier(__func__, [&](Call& call) {
         const auto waiter = call.context(context);
-        const auto found = call.find<Event>(event, Kind::Event, "event");
+        auto* const found = call.find<Event>(event, Kind::Event, "event");
         found->context->run(
             [] {});  // The event of a card that was reset must not reach the driver.
         waiter->execute([&] { driver::wait(waiter->stream(), found->native.get()); });

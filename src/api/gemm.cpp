@@ -33,12 +33,16 @@ gpu_status gpu_gemm(gpu_context context, const gpu_gemm_desc* desc, const gpu_sc
                     const gpu_scalar* beta, void* c, uint64_t c_bytes) {
     return barrier(__func__, [&](Call& call) {
         auto owner = call.context(context);
-        gemm::Plan plan(std::move(owner), read_struct("desc", desc), gemm::Plan::Use::Once);
-        plan.execute({plan.max_batch(),
-                      alpha,
-                      {"a", a, a_bytes},
-                      {"b", b, b_bytes},
-                      beta,
-                      {"c", c, c_bytes}});
+        const ReleaseWatch watch;
+        {
+            gemm::Plan plan(std::move(owner), read_struct("desc", desc), gemm::Plan::Use::Once);
+            plan.execute({plan.max_batch(),
+                          alpha,
+                          {"a", a, a_bytes},
+                          {"b", b, b_bytes},
+                          beta,
+                          {"c", c, c_bytes}});
+        }
+        watch.check();
     });
 }

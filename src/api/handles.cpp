@@ -44,7 +44,7 @@ auto locate(Registry& registry, const void* handle, Kind kind, const char* name)
 
 }  // namespace
 
-void* add_handle(Entry entry) {
+void* add_handle(const Entry& entry) {
     auto& registry = immortal<Registry>();
     const std::lock_guard lock(registry.mutex);
     const uintptr_t number = ++registry.next;
@@ -57,19 +57,28 @@ void add_address(void* address, Entry entry) {
     const std::lock_guard lock(registry.mutex);
     // After a reset, the driver hands out addresses again whose entries remain. The old entry
     // leaves in `entry`, which outlives the lock.
-    std::swap(registry.entries[reinterpret_cast<uintptr_t>(address)], entry);
+    Entry& slot = registry.entries[reinterpret_cast<uintptr_t>(address)];
+    entry.predecessors = slot.object && slot.kind == entry.kind ? slot.predecessors + 1 : 0;
+    std::swap(slot, entry);
 }
 
-Entry find_handle(const void* handle, Kind kind, const char* name) {
+Found find_handle(const void* handle, Kind kind, const char* name) {
     auto& registry = immortal<Registry>();
     const std::lock_guard lock(registry.mutex);
-    return locate(registry, handle, kind, name)->second;
+    const Entry& entry = locate(registry, handle, kind, name)->second;
+    return {entry.object, entry.context.get()};
 }
 
 Entry remove_handle(const void* handle, Kind kind, const char* name) {
     auto& registry = immortal<Registry>();
     const std::lock_guard lock(registry.mutex);
-    return std::move(registry.entries.extract(locate(registry, handle, kind, name)).mapped());
+    const auto found = locate(registry, handle, kind, name);
+    // Which of them the caller means cannot be told, so the live one goes last.
+    if (found->second.predecessors > 0) {
+        --found->second.predecessors;
+        return {};
+    }
+    return std::move(registry.entries.extract(found).mapped());
 }
 
 }  // namespace gpuship::api

@@ -23,16 +23,24 @@ struct Entry {
     // In this order, so that an object ends before the context that it needs.
     std::shared_ptr<runtime::Context> context;
     std::shared_ptr<void> object;
+    // Earlier allocations at this address, which a reset ended and nobody has freed yet.
+    int predecessors = 0;
 };
 
 // Makes up a handle for `entry`.
-void* add_handle(Entry entry);
+void* add_handle(const Entry& entry);
 
 // Memory is known by its own address.
 void add_address(void* address, Entry entry);
 
+// An object that has a handle keeps its own context alive.
+struct Found {
+    std::shared_ptr<void> object;
+    runtime::Context* context = nullptr;
+};
+
 // Both refuse the argument `name` unless `handle` is live and of that kind.
-Entry find_handle(const void* handle, Kind kind, const char* name);
+Found find_handle(const void* handle, Kind kind, const char* name);
 Entry remove_handle(const void* handle, Kind kind, const char* name);
 
 }  // namespace gpuship::api

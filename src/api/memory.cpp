@@ -54,6 +54,7 @@ gpu_status copy(const char* operation, gpu_context context, void* target, Memory
     return barrier(operation, [&](Call& call) {
         const auto owner = call.context(context);
         const Strided shape = Strided::flat(read_bytes(bytes), 1);
+        const ReleaseWatch watch;  // staging that grows gives back the old
         runtime::CheckedView to;
         runtime::CheckedView from;
         owner->run([&] {
@@ -68,6 +69,7 @@ gpu_status copy(const char* operation, gpu_context context, void* target, Memory
                 owner->reserve_staging(to.pinned || from.pinned ? 1 : shape.count());
             }
         });
+        watch.check();
         if (bytes == 0) {
             return;
         }

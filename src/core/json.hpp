@@ -12,6 +12,9 @@ struct JsonSerializer : nlohmann::adl_serializer<T, Enable> {};
 using Json = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::string, bool, int64_t,
                                   uint64_t, double, std::allocator, JsonSerializer>;
 
+// In place of Json's own braces, which leak what they have made if an allocation fails.
+Json object_of(std::initializer_list<std::pair<const char*, Json>> members);
+
 // Null unless `text` is JSON. Nesting is limited, since destroying it recurses.
 Json parse_json(std::string_view text);
 

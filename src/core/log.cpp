@@ -58,6 +58,6 @@ void log_text(int32_t level, const char* message) noexcept {
     sink.changed.notify_all();
 }
 
-bool inside_log_callback() noexcept { return in_callback; }
+bool inside_log_callback() noexcept { return least_grave_level != 0 && in_callback; }
 
 }  // namespace gpuship

@@ -10,19 +10,15 @@ Strided Strided::flat(int64_t count, int64_t element_bytes) {
     return {{1, 1, 1, count}, {0, 0, 0, 1}, element_bytes};
 }
 
-int64_t Strided::span_bytes(std::string_view name) const {
+int64_t Strided::checked_span_bytes(std::string_view name) const {
     int64_t last = 0;
     for (size_t axis = 0; axis < extents.size(); ++axis) {
         if (extents[axis] == 0) {
             return 0;
         }
-        // Every call comes through here, and small factors need no check.
-        const int64_t steps = extents[axis] - 1;
-        last += (steps | strides[axis]) >> 27U == 0 ? steps * strides[axis]
-                                                    : product(name, {steps, strides[axis]});
+        last += product(name, {extents[axis] - 1, strides[axis]});
     }
-    return last < max_size / 32 ? (last + 1) * element_bytes
-                                : product(name, {last + 1, element_bytes});
+    return product(name, {last + 1, element_bytes});
 }
 
 Strided Strided::packed() const {

@@ -19,7 +19,17 @@ struct Strided {
         return extents[0] * extents[1] * extents[2] * extents[3];
     }
     // From the first element to the end of the last. Refuses `name` if that passes max_size.
-    [[nodiscard]] int64_t span_bytes(std::string_view name) const;
+    [[nodiscard]] int64_t span_bytes(std::string_view name) const {
+        // Every call comes through here, and small factors need no check. An extent of 0 is not
+        // small.
+        const std::array steps = {extents[0] - 1, extents[1] - 1, extents[2] - 1, extents[3] - 1};
+        const int64_t bits = steps[0] | steps[1] | steps[2] | steps[3] | strides[0] | strides[1] |
+                             strides[2] | strides[3];
+        return bits >> 24U != 0 ? checked_span_bytes(name)
+                                : (steps[0] * strides[0] + steps[1] * strides[1] +
+                                   steps[2] * strides[2] + steps[3] * strides[3] + 1) *
+                                      element_bytes;
+    }
     [[nodiscard]] int64_t packed_bytes() const { return count() * element_bytes; }
 
     // The same extents with no gaps.
@@ -34,6 +44,9 @@ struct Strided {
     // Whether, in some order, each dimension steps over all of the ones before. No two elements of
     // such an array coincide.
     [[nodiscard]] bool nests() const;
+
+private:
+    [[nodiscard]] int64_t checked_span_bytes(std::string_view name) const;
 };
 
 }  // namespace gpuship

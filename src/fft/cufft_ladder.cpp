@@ -4,8 +4,7 @@ namespace gpuship::fft {
 
 CufftLadder::CufftLadder(runtime::Context& context, const cufft::Shape& shape,
                          int64_t largest_batch)
-    : input_step_(shape.input.distance * shape.input_type.bytes()),
-      output_step_(shape.output.distance * shape.output_type.bytes()) {
+    : shape_(shape) {
     runtime::Device& device = context.device();
     // A batch can be split, so one plan need not take the memory that the next will want.
     const uint64_t fair_share = largest_batch == 1 ? UINT64_MAX : device.available_bytes() / 2;
@@ -30,8 +29,9 @@ CufftLadder::CufftLadder(runtime::Context& context, const cufft::Shape& shape,
 void CufftLadder::run(bool inverse, int64_t batch, const std::byte* input,
                       std::byte* output) const {
     runtime::climb(rungs_, batch, [&](const Rung& rung, int64_t first) {
-        cufft::execute(rung.plan.get(), inverse, input + first * input_step_,
-                       output + first * output_step_);
+        cufft::execute(rung.plan.get(), shape_, inverse,
+                       input + first * shape_.input.distance * shape_.input_type.bytes(),
+                       output + first * shape_.output.distance * shape_.output_type.bytes());
     });
 }
 

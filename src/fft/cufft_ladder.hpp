@@ -22,8 +22,7 @@ private:
         runtime::Owned<cufft::Plan, cufft::destroy> plan;
     };
 
-    int64_t input_step_ = 0;
-    int64_t output_step_ = 0;
+    cufft::Shape shape_;
     runtime::DeviceMemory work_area_;
     std::vector<Rung> rungs_;
 };

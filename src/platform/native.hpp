@@ -22,7 +22,7 @@ public:
     explicit LoadAttempt(Source source);
     LoadAttempt(const LoadAttempt&) = delete;
     LoadAttempt& operator=(const LoadAttempt&) = delete;
-    ~LoadAttempt();
+    ~LoadAttempt();  // NOLINT(performance-trivially-destructible): not on Windows
 
     // Flags for dlopen or LoadLibraryEx.
     [[nodiscard]] unsigned flags() const { return flags_; }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/log.hpp"
 #include "core/numbers.hpp"
+#include "core/release.hpp"
 
 namespace gpuship::runtime {
 namespace {
@@ -24,7 +24,7 @@ Device::Current::~Current() {
     try {
         leave();
     } catch (...) {
-        log_failed_release();
+        note_failure();
     }
 }
 
@@ -44,13 +44,13 @@ void Device::Current::leave() {
 Device::Device(const driver::DeviceFacts& facts, driver::Context adopted, uint64_t memory_limit)
     : facts_(facts),
       retained_(adopted == nullptr),
-      native_(retained_ ? driver::retain_primary(facts.ordinal) : adopted),
+      native_(retained_ ? driver::retain_primary(facts) : adopted),
       memory_limit_(memory_limit == 0 ? UINT64_MAX : memory_limit) {
     try {
         id_ = driver::context_id(native_);
     } catch (...) {
         if (retained_) {
-            driver::release_primary(facts_.ordinal);
+            driver::release_primary(facts_);
         }
         throw;
     }
@@ -60,10 +60,10 @@ Device::~Device() {
     try {
         // A reset destroys the primary context but does not drop anyone's hold on it.
         if (retained_) {
-            driver::release_primary(facts_.ordinal);
+            driver::release_primary(facts_);
         }
     } catch (...) {
-        log_failed_release();
+        note_failure();
     }
 }
 
@@ -75,15 +75,40 @@ void Device::check_alive() {
         throw_if(loss_);
     }
     // After cudaDeviceReset the same handle may stand for a new context, where ours are unknown.
-    if (!can_release()) {
+    if (!exists()) {
         throw Error(GPU_ERROR_DEVICE_LOST, "Another part of the program reset the graphics card");
     }
 }
 
-bool Device::can_release() const { return id_ != 0 && driver::context_id(native_) == id_; }
+bool Device::exists() const { return id_ != 0 && driver::context_id(native_) == id_; }
 
-void Device::log_failed_release() noexcept {
-    log_text(GPU_LOG_WARNING, "The NVIDIA driver or a library refused to take back a resource");
+bool Device::enter_to_release(Current& current) const noexcept {
+    // A second try, so that a passing failure here costs a report and not the resource too.
+    for (int tries = 0; tries < 2; ++tries) {
+        try {
+            if (!exists()) {
+                return false;
+            }
+            current.enter(native_);
+            return true;
+        } catch (...) {
+            note_failure();
+        }
+    }
+    return false;
+}
+
+void Device::note_failure() noexcept {
+    try {
+        throw;
+    } catch (const Error& error) {
+        // A lost device refuses everything, and has been reported as such.
+        if (error.status != GPU_ERROR_DEVICE_LOST) {
+            note_failed_release(error.vendor_call.c_str(), error.vendor_code);
+        }
+    } catch (...) {
+        note_failed_release("", 0);
+    }
 }
 
 uint64_t Device::available_bytes() const {

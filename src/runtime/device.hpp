@@ -38,17 +38,18 @@ public:
     }
 
     // Runs `work` to give something back. It is skipped if the context has been destroyed, since
-    // its handles are then dangling, and a failure is only logged.
+    // its handles are then dangling, and a failure goes to note_failed_release().
     template <typename Work>
     void release(Work&& work) noexcept {
-        try {
-            if (can_release()) {
-                Current current;
-                current.enter(native_);
+        Current current;
+        if (enter_to_release(current)) {
+            try {
                 std::forward<Work>(work)();
+            } catch (...) {
+                if (!is_lost_) {
+                    note_failure();
+                }
             }
-        } catch (...) {
-            log_failed_release();
         }
     }
 
@@ -80,8 +81,10 @@ private:
     };
 
     void check_alive();
-    [[nodiscard]] bool can_release() const;
-    static void log_failed_release() noexcept;
+    [[nodiscard]] bool exists() const;
+    bool enter_to_release(Current& current) const noexcept;
+    // Of the exception that is being handled.
+    static void note_failure() noexcept;
     Error explain(const Error& error, driver::Stream stream);
     [[nodiscard]] Error true_cause(const Error& error, driver::Stream stream) const;
 

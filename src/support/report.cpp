@@ -32,23 +32,23 @@ Json build_json(const probe::Facts& facts) {
         }
         return list;
     };
-    return {
-        {"version", Version::of(GPU_VERSION_MAJOR, GPU_VERSION_MINOR, GPU_VERSION_PATCH).text()},
-        {"os", facts.machine.os == platform::Os::Windows ? "windows" : "linux"},
-        {"module", path_text(platform::own_module())},
-        {"cuda", facts.build_cuda},
-        {"least_driver",
-         bundle::least_driver(*find_generation(facts.build_cuda), facts.machine.os)},
-        {"machine_code", capabilities(facts.kernels.machine_code)},
-        {"ptx", capabilities(facts.kernels.ptx)}};
+    return object_of(
+        {{"version", Version::of(GPU_VERSION_MAJOR, GPU_VERSION_MINOR, GPU_VERSION_PATCH).text()},
+         {"os", facts.machine.os == platform::Os::Windows ? "windows" : "linux"},
+         {"module", path_text(platform::own_module())},
+         {"cuda", facts.build_cuda},
+         {"least_driver",
+          bundle::least_driver(*find_generation(facts.build_cuda), facts.machine.os)},
+         {"machine_code", capabilities(facts.kernels.machine_code)},
+         {"ptx", capabilities(facts.kernels.ptx)}});
 }
 
 Json driver_json(const probe::Facts& facts) {
     const int cuda = facts.answer.cuda_version;
-    Json json = {{"version", text_or_null(facts.driver_version)},
-                 {"cuda", cuda == 0 ? Json() : Json(cuda_version_text(cuda))},
-                 {"library", text_or_null(facts.library_path)},
-                 {"cards_in_system", facts.machine.cards.size()}};
+    Json json = object_of({{"version", text_or_null(facts.driver_version)},
+                           {"cuda", cuda == 0 ? Json() : Json(cuda_version_text(cuda))},
+                           {"library", text_or_null(facts.library_path)},
+                           {"cards_in_system", facts.machine.cards.size()}});
     if (facts.machine.os == platform::Os::Linux) {
         const auto& admin_only = facts.machine.counters_need_admin;
         json["counters_need_admin"] = admin_only ? Json(*admin_only) : Json();
@@ -59,17 +59,18 @@ Json driver_json(const probe::Facts& facts) {
 Json devices_json(const probe::Facts& facts, const Selection* chosen) {
     Json list = Json::array();
     for (const driver::DeviceFacts& device : facts.devices) {
-        Json json = {{"ordinal", device.ordinal},
-                     {"name", device.name},
-                     {"default", chosen != nullptr && chosen->device->ordinal == device.ordinal},
-                     {"capability", capability_text(device.capability)},
-                     {"memory_bytes", device.memory_bytes},
-                     {"multiprocessors", device.multiprocessors},
-                     {"clock_mhz", device.clock_khz / 1000},
-                     {"memory_clock_mhz", device.memory_clock_khz / 1000},
-                     {"fp64_ratio", device.fp64_ratio},
-                     {"watchdog", device.watchdog},
-                     {"integrated", device.integrated}};
+        Json json =
+            object_of({{"ordinal", device.ordinal},
+                       {"name", device.name},
+                       {"default", chosen != nullptr && chosen->device->ordinal == device.ordinal},
+                       {"capability", capability_text(device.capability)},
+                       {"memory_bytes", device.memory_bytes},
+                       {"multiprocessors", device.multiprocessors},
+                       {"clock_mhz", device.clock_khz / 1000},
+                       {"memory_clock_mhz", device.memory_clock_khz / 1000},
+                       {"fp64_ratio", device.fp64_ratio},
+                       {"watchdog", device.watchdog},
+                       {"integrated", device.integrated}});
         if (facts.machine.os == platform::Os::Windows) {
             json["driver_model"] = device.tcc ? "TCC" : "WDDM";
         }
@@ -84,8 +85,9 @@ Json features_json(const std::vector<LibrarySet>& sets, const Selection* chosen)
     const uint32_t required = configured != 0 ? configured : bundle::shipped_features(sets);
     Json all = Json::object();
     for (const bundle::Feature& feature : bundle::features()) {
-        Json json = {{"shipped", std::ranges::count(sets, &feature, &LibrarySet::feature) > 0},
-                     {"required", (required & feature.bit) != 0}};
+        Json json =
+            object_of({{"shipped", std::ranges::count(sets, &feature, &LibrarySet::feature) > 0},
+                       {"required", (required & feature.bit) != 0}});
         add_outcome(json, problem_of([&] {
                         // Where the card's failure hides the files', it is the verdict already.
                         chosen == nullptr ? runtime::require_available(feature)
@@ -123,22 +125,23 @@ Json set_json(const LibrarySet& found, const std::vector<LibrarySet>& loaded,
     if (!problem && !is_loaded && chosen != nullptr && set.cuda == chosen->choice.cuda) {
         problem = problem_of([&] { loader::require_feature(*set.feature, *chosen->device); });
     }
-    Json json = {{"feature", set.feature->name},
-                 {"library", bundle::library_name(set.feature->library)},
-                 {"version", version_json(set.version)},
-                 {"cuda", set.cuda},
-                 {"folder", path_text(set.folder)},
-                 {"manifest", set.has_manifest},
-                 {"chosen", is_loaded},
-                 {"reason", reason_for(set, is_loaded, problem, chosen)}};
+    Json json = object_of({{"feature", set.feature->name},
+                           {"library", bundle::library_name(set.feature->library)},
+                           {"version", version_json(set.version)},
+                           {"cuda", set.cuda},
+                           {"folder", path_text(set.folder)},
+                           {"manifest", set.has_manifest},
+                           {"chosen", is_loaded},
+                           {"reason", reason_for(set, is_loaded, problem, chosen)}});
     add_outcome(json, problem);
+    json["files"] = Json::array();
     for (const bundle::SetFile& file : set.files) {
-        json["files"].push_back({{"name", file.name},
-                                 {"path", path_text(file.path)},
-                                 {"present", platform::is_file(file.path)},
-                                 {"bytes", file.size},
-                                 {"version", version_json(file.version)},
-                                 {"adopted", file.adopted}});
+        json["files"].push_back(object_of({{"name", file.name},
+                                           {"path", path_text(file.path)},
+                                           {"present", platform::is_file(file.path)},
+                                           {"bytes", file.size},
+                                           {"version", version_json(file.version)},
+                                           {"adopted", file.adopted}}));
     }
     return json;
 }
@@ -158,10 +161,10 @@ Json environment_json() {
 Json failures_json() {
     Json list = Json::array();
     for (const Failure& failure : recent_failures()) {
-        list.push_back({{"status", status_name(failure.info.status)},
-                        {"operation", failure.info.operation},
-                        {"message", failure.info.message},
-                        {"count", failure.count}});
+        list.push_back(object_of({{"status", status_name(failure.info.status)},
+                                  {"operation", failure.info.operation},
+                                  {"message", failure.info.message},
+                                  {"count", failure.count}}));
     }
     return list;
 }
@@ -178,7 +181,7 @@ Json gather() {
     const std::vector<LibrarySet> sets =
         chosen != nullptr ? chosen->sets : bundle::find_sets(folder, facts.machine.os);
 
-    Json json = {{"available", !verdict}};
+    Json json = object_of({{"available", !verdict}});
     add_outcome(json, verdict,
                 chosen == nullptr ? "" : cat("The ", chosen->device->name, " is ready."));
     json["driver"] = driver_json(facts);

@@ -3,7 +3,8 @@
 namespace gpuship::support {
 namespace {
 
-bool is_ok(const Json& json) { return json["status"] == "GPU_OK"; }
+// Json's own comparison with text allocates inside noexcept.
+bool is_ok(const Json& json) { return text_at(json, "status") == "GPU_OK"; }
 
 std::string list_text(const Json& list) {
     return list.empty() ? "none" : join(list.get<std::vector<std::string>>(), " ");

@@ -28,7 +28,8 @@ public:
     template <typename Step>
     bool check(const char* name, const char* backend, const Step& step) {
         const auto start = std::chrono::steady_clock::now();
-        Json json = {{"name", name}, {"backend", *backend == '\0' ? Json() : Json(backend)}};
+        Json json =
+            object_of({{"name", name}, {"backend", *backend == '\0' ? Json() : Json(backend)}});
         const Problem problem = problem_of([&] { step(json); });
         const auto time = std::chrono::steady_clock::now() - start;
         json["passed"] = !problem;
@@ -40,7 +41,7 @@ public:
     }
 
     [[nodiscard]] Selftest finish(bool as_json) const {
-        Json json = {{"passed", !first_failure_}};
+        Json json = object_of({{"passed", !first_failure_}});
         add_outcome(json, first_failure_, "Every check passed.");
         json["checks"] = checks_;
         return {first_failure_, as_json ? json_text(json) : text(json)};

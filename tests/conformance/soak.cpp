@@ -1,20 +1,23 @@
 // Long use must leave memory where it was.
+#include <future>
+
 #include "conformance/suite.hpp"
 #include "support/system.hpp"
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 using namespace testing;
 
 namespace {
 
-constexpr int64_t longest = 10'100;
+constexpr int64_t longest = 10'001;
 
 class Workload {
 public:
-    explicit Workload(size_t context_count) : input_(2 * longest, 0.5F), output_(2 * longest) {
-        while (contexts_.size() < context_count) {
-            contexts_.push_back(gpuship::make_context());
-        }
-    }
+    explicit Workload(const std::vector<gpuship::Context>& contexts)
+        : contexts_(contexts), input_(2 * longest, 0.5F), output_(2 * longest) {}
 
     // A plan of this length, and calls of every other kind: at least ten in all.
     void step(int64_t length) {
@@ -40,7 +43,6 @@ public:
     }
 
     [[nodiscard]] int wrong() const { return wrong_; }
-    [[nodiscard]] uint64_t free_on_card() const { return info_of(contexts_[0].get()).free_bytes; }
 
 private:
     void others(gpu_context context) {
@@ -63,42 +65,59 @@ private:
                                input_.data(), bytes, 100, output_.data(), bytes, 100, nullptr));
     }
 
-    std::vector<gpuship::Context> contexts_;
+    const std::vector<gpuship::Context>& contexts_;
     std::vector<float> input_;
     std::vector<float> output_;
     int wrong_ = 0;
 };
+
+struct Usage {
+    uint64_t host;
+    uint64_t free_on_card;
+};
+
+// Every length from 2 to `longest`, shared among threads.
+Usage run_pass(const std::vector<gpuship::Context>& contexts, const char* name) {
+    const auto start = std::chrono::steady_clock::now();
+    std::atomic<int64_t> next{2};
+    std::array<std::future<int>, 12> threads;
+    for (std::future<int>& thread : threads) {
+        thread = std::async(std::launch::async, [&] {
+            Workload workload(contexts);
+            for (int64_t length = next++; length <= longest; length = next++) {
+                workload.step(length);
+            }
+            return workload.wrong();
+        });
+    }
+    for (std::future<int>& thread : threads) {
+        CHECK(thread.get() == 0);
+    }
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+    const Usage usage{resident_bytes(), info_of(contexts[0].get()).free_bytes};
+    std::printf("after the %s pass, of %.0f s: host %.1f MB, free on the card %.1f MB\n", name,
+                std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
+                static_cast<double>(usage.host) / 1e6,
+                static_cast<double>(usage.free_on_card) / 1e6);
+    static_cast<void>(std::fflush(stdout));
+    return usage;
+}
 
 }  // namespace
 
 TEST_CASE("alone: 100000 calls on 200 contexts leave memory flat") {
     require(GPU_FEATURE_FFT);
     if (!on_real_gpu()) {
-        skip("the scenarios count the stand-ins' objects exactly");
+        skip("the sweeps count the stand-ins' objects exactly");
     }
-    Workload workload(200);
-    // The warm-up sizes each context's staging and has the libraries load their kernels.
-    for (int64_t length = longest - 400; length < longest; ++length) {
-        workload.step(length);
-    }
-    uint64_t host = 0;
-    uint64_t card = 0;
-    constexpr int64_t count = 10'000;
-    for (int64_t step = 0; step < count; ++step) {
-        workload.step(step * 7919 % count + 2);
-        if (step % 2000 == 1999 || step == 0) {
-            std::printf("after %5d lengths: host %.1f MB, card free %.1f MB\n",
-                        static_cast<int>(step + 1), static_cast<double>(resident_bytes()) / 1e6,
-                        static_cast<double>(workload.free_on_card()) / 1e6);
-            static_cast<void>(std::fflush(stdout));
-        }
-        if (step == 1999) {
-            host = resident_bytes();
-            card = workload.free_on_card();
-        }
-    }
-    CHECK(workload.wrong() == 0);
-    // A kilobyte lost with each plan would be 8 MB.
-    CHECK(resident_bytes() < host + 8'000'000);
-    CHECK(workload.free_on_card() + 8'000'000 > card);
+    std::vector<gpuship::Context> contexts(200);
+    std::ranges::generate(contexts, [] { return gpuship::make_context(); });
+    // The first pass sizes each context's staging, and has the driver compile cuFFT's kernels.
+    const Usage before = run_pass(contexts, "first");
+    const Usage after = run_pass(contexts, "second");
+    // A kilobyte lost with each plan would be 10 MB.
+    CHECK(after.host < before.host + 8'000'000);
+    CHECK(after.free_on_card + 8'000'000 > before.free_on_card);
 }

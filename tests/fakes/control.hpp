@@ -39,12 +39,11 @@ struct Control {
     int64_t calls = 0;
     int64_t init_calls = 0;
     const char* fault_name = "";
-    int64_t faults = 0;              // failures injected
-    bool fault_was_release = false;  // the latest was in a call that gives something back
-    int64_t live_objects = 0;        // of every kind, holds on primary contexts included
-    int64_t acquisitions = 0;        // memory, streams, events, modules and plans ever made
-    int64_t waits = 0;               // calls that block the host
-    int64_t misuses = 0;             // calls that a real driver may crash on
+    int64_t faults = 0;        // failures injected
+    int64_t live_objects = 0;  // of every kind, holds on primary contexts included
+    int64_t acquisitions = 0;  // memory, streams, events, modules and plans ever made
+    int64_t waits = 0;         // calls that block the host
+    int64_t misuses = 0;       // calls that a real driver may crash on
     uint64_t used_bytes = 0;
 
     int last_compute_type = -1;  // cuBLAS's

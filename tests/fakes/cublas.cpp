@@ -126,15 +126,20 @@ cublasStatus_t cublasSetStream_v2(cublasHandle_t handle, cudaStream_t stream) {
     return call.fails() ? CUBLAS_STATUS_INTERNAL_ERROR : CUBLAS_STATUS_SUCCESS;
 }
 
-cublasStatus_t cublasGemmEx_64(cublasHandle_t handle, cublasOperation_t op_a,
-                               cublasOperation_t op_b, int64_t m, int64_t n, int64_t k,
-                               const void* alpha, const void* a, cudaDataType type, int64_t lda,
-                               const void* b, cudaDataType /*b_type*/, int64_t ldb,
-                               const void* beta, void* c, cudaDataType /*c_type*/, int64_t ldc,
-                               cublasComputeType_t compute, cublasGemmAlgo_t /*algorithm*/) {
-    return gemm(__func__, handle, type, compute, 1, alpha, {a, op_a, lda, 0, m, k},
-                {b, op_b, ldb, 0, k, n}, beta, {c, CUBLAS_OP_N, ldc, 0, m, n});
-}
+#define TYPED_GEMM(name, T, type, compute)                                                     \
+    cublasStatus_t name(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, \
+                        int m, int n, int k, const T* alpha, const T* a, int lda, const T* b,  \
+                        int ldb, const T* beta, T* c, int ldc) {                               \
+        return gemm(__func__, handle, type, compute, 1, alpha, {a, op_a, lda, 0, m, k},        \
+                    {b, op_b, ldb, 0, k, n}, beta, {c, CUBLAS_OP_N, ldc, 0, m, n});            \
+    }
+
+// NOLINTBEGIN(readability-non-const-parameter): cuBLAS's signatures
+TYPED_GEMM(cublasSgemm_v2, float, CUDA_R_32F, CUBLAS_COMPUTE_32F)
+TYPED_GEMM(cublasDgemm_v2, double, CUDA_R_64F, CUBLAS_COMPUTE_64F)
+TYPED_GEMM(cublasCgemm_v2, cuComplex, CUDA_C_32F, CUBLAS_COMPUTE_32F)
+TYPED_GEMM(cublasZgemm_v2, cuDoubleComplex, CUDA_C_64F, CUBLAS_COMPUTE_64F)
+// NOLINTEND(readability-non-const-parameter)
 
 cublasStatus_t cublasGemmStridedBatchedEx_64(
     cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int64_t m, int64_t n,

@@ -24,8 +24,8 @@ struct Descriptor {
 
     [[nodiscard]] int64_t number(Name name) const { return attributes.at(name).at(0); }
     [[nodiscard]] const Descriptor& child(Name name) const {
-        return *reinterpret_cast<const Descriptor*>(
-            number(name));  // NOLINT(performance-no-int-to-ptr)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        return *reinterpret_cast<const Descriptor*>(number(name));
     }
 };
 

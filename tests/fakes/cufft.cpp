@@ -1,7 +1,7 @@
 // A stand-in cuFFT with the real one's traps: complex-to-real overwrites its input and the gaps in
 // its output, and makes garbage of a spectrum that no real signal has, and real data must be
 // aligned as complex.
-#include <cufftXt.h>
+#include <cufft.h>
 
 #include <algorithm>
 #include <map>
@@ -51,7 +51,7 @@ Side side_of(const Plan& plan, bool is_complex, bool is_halved, int rank, const 
     Side side{is_complex, plan.lengths, {}, distance};
     side.extents[2] = is_halved ? side.extents[2] / 2 + 1 : side.extents[2];
     for (int index = rank - 1; index >= 0; --index) {
-        side.strides.at(static_cast<size_t>(3 - rank + index)) = stride;
+        side.strides.at(static_cast<size_t>(int64_t{3} - rank + index)) = stride;
         stride *= embed[index];
     }
     return side;
@@ -167,9 +167,10 @@ cufftResult cufftMakePlanMany64(cufftHandle handle, int rank, long long* lengths
     });
 }
 
-cufftResult cufftXtExec(cufftHandle handle, void* input, void* output, int direction) {
+static cufftResult execute(const char* name, cufftHandle handle, void* input, void* output,
+                           int direction) {
     bool aligned = true;
-    const cufftResult result = with_plan(__func__, handle, [&](const Plan& plan) {
+    const cufftResult result = with_plan(name, handle, [&](const Plan& plan) {
         aligned = (reinterpret_cast<uintptr_t>(input) | reinterpret_cast<uintptr_t>(output)) %
                       (plan.is_double ? 16 : 8) ==
                   0;
@@ -182,4 +183,30 @@ cufftResult cufftXtExec(cufftHandle handle, void* input, void* output, int direc
         });
     });
     return aligned ? result : CUFFT_INVALID_VALUE;
+}
+
+cufftResult cufftExecC2C(cufftHandle handle, cufftComplex* input, cufftComplex* output,
+                         int direction) {
+    return execute(__func__, handle, input, output, direction);
+}
+
+cufftResult cufftExecR2C(cufftHandle handle, cufftReal* input, cufftComplex* output) {
+    return execute(__func__, handle, input, output, CUFFT_FORWARD);
+}
+
+cufftResult cufftExecC2R(cufftHandle handle, cufftComplex* input, cufftReal* output) {
+    return execute(__func__, handle, input, output, CUFFT_INVERSE);
+}
+
+cufftResult cufftExecZ2Z(cufftHandle handle, cufftDoubleComplex* input, cufftDoubleComplex* output,
+                         int direction) {
+    return execute(__func__, handle, input, output, direction);
+}
+
+cufftResult cufftExecD2Z(cufftHandle handle, cufftDoubleReal* input, cufftDoubleComplex* output) {
+    return execute(__func__, handle, input, output, CUFFT_FORWARD);
+}
+
+cufftResult cufftExecZ2D(cufftHandle handle, cufftDoubleComplex* input, cufftDoubleReal* output) {
+    return execute(__func__, handle, input, output, CUFFT_INVERSE);
 }

@@ -104,7 +104,7 @@ int fake_enter(const char* name, int role) {
     if (control.calls++ == control.fail_at || is_named(control.fail_name, name)) {
         ++control.faults;
         control.fault_name = name;
-        control.fault_was_release = role == releasing;
+
         return control.fail_code;
     }
     if (role == anywhere || role == releasing) {

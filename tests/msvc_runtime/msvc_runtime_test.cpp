@@ -167,6 +167,7 @@ TEST_CASE("racing threads construct each static once, and all see it complete") 
         std::atomic<int> wrong_values = 0;
         std::latch start(thread_count);
         std::vector<std::jthread> threads;
+        threads.reserve(thread_count);
         for (int thread = 0; thread < thread_count; ++thread) {
             threads.emplace_back([&, thread] {
                 start.arrive_and_wait();

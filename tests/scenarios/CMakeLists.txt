@@ -39,6 +39,6 @@ set_target_properties(plugin_static plugin_standin plugin_profiler PROPERTIES PR
 
 foreach(program driver_failures scenarios sweeps)
     target_compile_definitions(${program} PRIVATE "GPUSHIP_CUDA_ROOT=\"${GPUSHIP_CUDA_ROOT}\"")
-    add_dependencies(${program} fakes gpuship_cli gpuship_cli_standin gpuship_cli_cudart
+    add_dependencies(${program} fakes gpuship gpuship_cli gpuship_cli_standin gpuship_cli_cudart
                      plugin_static plugin_standin plugin_profiler)
 endforeach()

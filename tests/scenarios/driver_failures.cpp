@@ -102,8 +102,15 @@ TEST_CASE("each code of a driver that fails to start has its status") {
 
 TEST_CASE("a broken driver is reported with its code") {
     const Json report = doctor_with("13000", "999");
-    if (report["message"].get<std::string>().find("container") != std::string::npos) {
-        skip("in a container with no card, that is the better explanation");
+    CHECK(report["vendor_code"] == 999);
+    if (!on_windows &&
+        (fs::exists("/.dockerenv") || fs::exists("/run/.containerenv") ||
+         fs::exists("/run/secrets/kubernetes.io")) &&
+        !fs::exists("/dev/nvidiactl")) {
+        // A container without the device is the better explanation there.
+        CHECK(report["status"] == "GPU_ERROR_NO_DEVICE");
+        CHECK_SAYS(report["message"], "container");
+        return;
     }
     CHECK(report["status"] == "GPU_ERROR_DRIVER_FAILED");
     CHECK_SAYS(report["message"], "code 999");

@@ -150,22 +150,37 @@ TEST_CASE("a plug-in may be unloaded while a thread that used it lives") {
     CHECK(plugin.work()() == GPU_OK);
 }
 
-TEST_CASE("a plug-in may be reloaded thousands of times") {
+TEST_CASE("the library may be reloaded thousands of times") {
     require_no_driver();
-    Plugin plugin("plugin_static");
+    const App app;
+    const Path path = app.path("effect.plugin");
+    fs::copy_file(binary_dir() / (on_windows ? "bin/gpuship.dll" : "lib/libgpuship.so"), path);
     // A scanner only loads it. After it has been used, it stays mapped.
     for (const bool uses : {false, true}) {
         uint64_t settled = 0;
         for (int count = 0; count < 2000; ++count) {
-            plugin.load();
-            REQUIRE((!uses || plugin.work()() == GPU_ERROR_NO_DRIVER));
-            plugin.unload();
+            void* library = load_library(path);
+            REQUIRE((!uses || reinterpret_cast<decltype(&gpu_available)>(
+                                  find_symbol(library, "gpu_available"))() == 0));
+            unload_library(library);
             settled = count == 200 ? resident_bytes() : settled;
         }
-        CHECK((loaded_library(on_windows ? "effect.plugin" : plugin.app.text("effect.plugin")) !=
-               nullptr) == uses);
+        CHECK((loaded_library(on_windows ? "effect.plugin" : utf8(path)) != nullptr) == uses);
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
         CHECK(resident_bytes() < settled + 1'000'000);
 #endif
     }
+}
+
+TEST_CASE("a plug-in with the static library looks in its own folder across reloads") {
+    require_no_driver();
+    Plugin plugin("plugin_static");
+    for (int count = 0; count < 1000; ++count) {
+        plugin.load();
+        REQUIRE((count < 500 || plugin.work()() == GPU_ERROR_NO_DRIVER));
+        plugin.unload();
+    }
+    plugin.load();
+    CHECK_SAYS(plugin.text("plugin_report"), "Libraries under " + utf8(plugin.app.root()),
+               "(500 times)");
 }

@@ -55,9 +55,9 @@ TEST_CASE("a library's vague code is traced to the fault behind it") {
     desc.flags = GPU_FFT_IN_PLACE;
     const auto plan = gpuship::make_fft(context.get(), desc);
     const auto memory = gpuship::device_alloc(context.get(), 64);
-    setup.control.fail_name = "cufftXtExec";
+    setup.control.fail_name = "cufftExecC2C";
     CHECK_FAILS(gpu_fft_execute(plan.get(), -1, 1, memory.get(), 64, memory.get(), 64),
-                VENDOR_FAILED, "[gpu_fft_execute: cufftXtExec returned 5, CUFFT_INTERNAL_ERROR]");
+                VENDOR_FAILED, "[gpu_fft_execute: cufftExecC2C returned 5, CUFFT_INTERNAL_ERROR]");
     setup.control.sticky_code = CUDA_ERROR_ILLEGAL_ADDRESS;
     CHECK_FAILS(gpu_fft_execute(plan.get(), -1, 1, memory.get(), 64, memory.get(), 64), DEVICE_LOST,
                 "faulted", "700");
@@ -139,7 +139,7 @@ TEST_CASE("planning holds up no execution and contexts run side by side") {
     const auto other = gpuship::make_context();
     const auto plan = gpuship::make_fft(context.get(), small_fft());
     const auto other_plan = gpuship::make_gemm(other.get(), small_gemm());
-    for (const char* function : {"cublasGemmEx_64", "cufftMakePlanMany64"}) {
+    for (const char* function : {"cublasSgemm_v2", "cufftMakePlanMany64"}) {
         auto planning = hold(setup.control, function, [&] {
             return gpuship::make_gemm(context.get(), small_gemm()) &&
                    gpuship::make_fft(context.get(), small_fft(16));
@@ -148,7 +148,7 @@ TEST_CASE("planning holds up no execution and contexts run side by side") {
         setup.control.hold_name = nullptr;
         CHECK(planning.get());
     }
-    auto executing = hold(setup.control, "cufftXtExec", [&] { return transform(plan.get()); });
+    auto executing = hold(setup.control, "cufftExecC2C", [&] { return transform(plan.get()); });
     std::array<float, 16> product{};
     REQUIRE_OK(gpu_gemm_execute(other_plan.get(), 1, nullptr, &input, 64, &input, 64, nullptr,
                                 &product, 64));
@@ -160,7 +160,7 @@ TEST_CASE("a plan may be destroyed while another thread executes it") {
     const Working setup;
     auto context = gpuship::make_context();
     gpu_fft_plan plan = gpuship::make_fft(context.get(), small_fft()).release();
-    auto executing = hold(setup.control, "cufftXtExec", [&] { return transform(plan); });
+    auto executing = hold(setup.control, "cufftExecC2C", [&] { return transform(plan); });
     REQUIRE_OK(gpu_fft_destroy(plan));
     context.reset();
     setup.control.hold_name = nullptr;

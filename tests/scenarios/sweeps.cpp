@@ -53,34 +53,26 @@ namespace {
 class Steps {
 public:
     explicit Steps(const fakes::Control& control) : control_(control) {}
-    Steps(const Steps&) = delete;
-    Steps& operator=(const Steps&) = delete;
-    ~Steps() {
-        counting = true;
-        for (const gpu_status outcome :
-             {gpu_context_destroy(context), gpu_fft_destroy(fft), gpu_gemm_destroy(gemm),
-              gpu_conv_destroy(conv), gpu_filter_destroy(filter), gpu_event_destroy(event),
-              gpu_free(device), gpu_free(pinned), gpu_host_unregister(registered)}) {
-            destroyed_all &= outcome == GPU_OK;
-        }
-        counting = false;
-    }
 
     template <typename Call>
     void operator()(const Call& call) {
         if (status == GPU_OK) {
-            const int64_t faults = control_.faults;
-            const bool spared = allocations <= failing_allocation;
-            counting = true;
-            status = call();
-            counting = false;
-            const bool struck =
-                control_.faults != faults || (spared && allocations > failing_allocation);
-            unreported = status == GPU_OK && struck ? true : unreported;
+            watch(call);
         }
     }
 
-    static inline bool destroyed_all = true;
+    void destroy_all() {
+        watch([&] { return gpu_context_destroy(context); });
+        watch([&] { return gpu_fft_destroy(fft); });
+        watch([&] { return gpu_gemm_destroy(gemm); });
+        watch([&] { return gpu_conv_destroy(conv); });
+        watch([&] { return gpu_filter_destroy(filter); });
+        watch([&] { return gpu_event_destroy(event); });
+        watch([&] { return gpu_free(device); });
+        watch([&] { return gpu_free(pinned); });
+        watch([&] { return gpu_host_unregister(registered); });
+    }
+
     gpu_status status = GPU_OK;
     bool unreported = false;  // a call was struck and said GPU_OK
     gpu_context context = nullptr;
@@ -94,6 +86,19 @@ public:
     void* registered = nullptr;
 
 private:
+    template <typename Call>
+    void watch(const Call& call) {
+        const int64_t faults = control_.faults;
+        const bool spared = allocations <= failing_allocation;
+        counting = true;
+        const gpu_status result = call();
+        counting = false;
+        const bool struck =
+            control_.faults != faults || (spared && allocations > failing_allocation);
+        unreported |= result == GPU_OK && struck;
+        status = status == GPU_OK ? result : status;
+    }
+
     const fakes::Control& control_;
 };
 
@@ -204,6 +209,7 @@ struct Sweep : Working {
     [[nodiscard]] Result run(Script script) const {
         Steps steps(control);
         script(steps);
+        steps.destroy_all();
         return {steps.status, steps.unreported};
     }
 
@@ -228,11 +234,10 @@ TEST_CASE("any vendor call may fail") {
             control.fail_at = control.calls + count;
             const auto [status, unreported] = sweep.run(script);
             struck = control.faults != faults;
-            // Giving something back cannot fail a call whose own work is right; it is logged.
-            REQUIRE_MESSAGE((!unreported || control.fault_was_release), control.fault_name);
+            REQUIRE_MESSAGE(!unreported, std::string(control.fault_name));
             REQUIRE_MESSAGE((status == GPU_OK || (struck && *gpu_last_error_message() != '\0')),
                             gpu_last_error_message());
-            REQUIRE_MESSAGE(control.live_objects == 0, control.fault_name);
+            REQUIRE_MESSAGE(control.live_objects == 0, std::string(control.fault_name));
             REQUIRE(control.used_bytes == 0);
             REQUIRE(live_blocks == blocks);
             REQUIRE(control.misuses == 0);
@@ -240,7 +245,6 @@ TEST_CASE("any vendor call may fail") {
         control.fail_at = -1;
         CHECK(count > 50);
     }
-    CHECK(Steps::destroyed_all);
 }
 
 TEST_CASE("any host allocation may fail") {
@@ -261,7 +265,6 @@ TEST_CASE("any host allocation may fail") {
         failing_allocation = -1;
         CHECK(count > 5);
     }
-    CHECK(Steps::destroyed_all);
 }
 
 TEST_CASE("the report and the self-test survive a failed allocation") {

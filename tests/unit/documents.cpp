@@ -34,13 +34,12 @@ TEST_CASE("every status has a name and a row with its cause and remedy") {
     for (const auto& [name, value] : enumerators("(GPU_ERROR_\\w+) = (\\d+)")) {
         CHECK(gpu_status_name(value) == name);
         CHECK(gpuship::usual_remedy(value) != GPU_REMEDY_NONE);
-        CHECK_MESSAGE(std::regex_search(
-                          page, std::regex("\\| `" + name + "` \\| [^|]{10,} \\| [^|]{10,} \\|")),
-                      name);
+        CHECK(std::regex_search(page,
+                                std::regex("\\| `" + name + "` \\| [^|]{10,} \\| [^|]{10,} \\|")));
     }
     for (const auto& [name, value] : enumerators("(GPU_REMEDY_\\w+) = (\\d+)")) {
         CHECK(gpuship::remedy_of(value).name == name);
-        CHECK_MESSAGE(page.find("`" + name + "`") != std::string::npos, name);
+        CHECK_SAYS(page, "`" + name + "`");
     }
     CHECK(std::string(gpu_status_name(-5)) == "GPU_ERROR_UNKNOWN");
 }

@@ -3,6 +3,7 @@
 
 #include <fstream>
 
+#include "core/error.hpp"
 #include "platform/native.hpp"
 
 namespace gpuship::platform {
@@ -20,6 +21,7 @@ const link_map* own_link_map() noexcept {
 // The absolute name of the file that is mapped at `address`.
 Path mapped_file(const void* address) {
     std::ifstream maps("/proc/self/maps");
+    maps.exceptions(std::ios::badbit);  // or getline would swallow a failed allocation
     const auto wanted = reinterpret_cast<uintptr_t>(address);
     for (std::string line; std::getline(maps, line);) {
         const size_t name = line.find('/');
@@ -99,7 +101,15 @@ std::vector<Path> loaded_modules() {
 
 Path own_module() {
     const link_map* map = own_link_map();
-    return absolute_name(map == nullptr ? "" : map->l_name, reinterpret_cast<void*>(&own_module));
+    Path path =
+        absolute_name(map == nullptr ? "" : map->l_name, reinterpret_cast<void*>(&own_module));
+    // An empty path would send the loader to the working directory.
+    if (path.empty()) {
+        throw Error(GPU_ERROR_UNSUPPORTED,
+                    "The program cannot find its own folder, because /proc is not mounted")
+            .with_remedy(GPU_REMEDY_CHANGE_ENVIRONMENT, "Mount it and start the program again");
+    }
+    return path;
 }
 
 void pin_own_module() noexcept {

@@ -45,10 +45,11 @@ std::wstring long_form(const Path& path) {
     std::wstring full = filled_text([&](wchar_t* buffer, DWORD room) {
         return GetFullPathNameW(path.c_str(), room, buffer, nullptr);
     });
-    if (full.size() < MAX_PATH) {
-        return full;
+    // Wine's loader takes a network path in the long form only.
+    if (full.starts_with(LR"(\\)")) {
+        return LR"(\\?\UNC)" + full.substr(1);
     }
-    return full.starts_with(LR"(\\)") ? LR"(\\?\UNC)" + full.substr(1) : LR"(\\?\)" + full;
+    return full.size() < MAX_PATH ? full : LR"(\\?\)" + full;
 }
 
 Path short_form(const Path& path) {

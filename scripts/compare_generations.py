@@ -59,7 +59,9 @@ def main() -> int:
         return 2
     source = program()
     older, newer = (facts_of(Path(root), source) for root in sys.argv[1:])
-    differences = list(difflib.unified_diff(older, newer, *sys.argv[1:], lineterm="", n=0))
+    differences = list(
+        difflib.unified_diff(older, newer, sys.argv[1], sys.argv[2], lineterm="", n=0)
+    )
     print("\n".join(differences) or f"{len(older)} signatures, enumerators and layouts agree")
     return 1 if differences else 0
 

@@ -114,7 +114,8 @@ run() {
     # Without this, a machine with no GPU would skip every case and look fine.
     "$app/gpuship" doctor >/dev/null || { "$app/gpuship" doctor; exit 1; }
     local step
-    for step in ${*:-machine suite alone sanitizer bench}; do
+    (($# > 0)) || set -- machine suite alone sanitizer bench
+    for step in "$@"; do
         "step_$step"
     done
     report_checks

@@ -63,7 +63,8 @@ step_cuda13() {
 step_lint() { scripts/lint.sh; }
 
 scripts/setup.sh tests
-for step in ${*:-oldest generations real_files cuda13 lint}; do
+(($# > 0)) || set -- oldest generations real_files cuda13 lint
+for step in "$@"; do
     echo "== $step, after $SECONDS s"
     "step_$step"
 done

@@ -11,7 +11,8 @@ cd "$root"
 source scripts/lib/places.sh
 
 scripts/setup.sh tests
-for step in ${*:-release windows asan tsan lint}; do
+(($# > 0)) || set -- release windows asan tsan lint
+for step in "$@"; do
     echo "== $step, after $SECONDS s"
     if [[ $step == lint ]]; then
         scripts/lint.sh

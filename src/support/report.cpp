@@ -88,11 +88,11 @@ Json features_json(const std::vector<LibrarySet>& sets, const Selection* chosen)
         Json json =
             object_of({{"shipped", std::ranges::count(sets, &feature, &LibrarySet::feature) > 0},
                        {"required", (required & feature.bit) != 0}});
-        add_outcome(json, problem_of([&] {
-                        // Where the card's failure hides the files', it is the verdict already.
-                        chosen == nullptr ? runtime::require_available(feature)
-                                          : loader::require_feature(feature, *chosen->device);
-                    }));
+        if (chosen != nullptr) {
+            // Its files are tried even if the card fails its test, so that the sets tell of them.
+            problem_of([&] { loader::require_feature(feature, *chosen->device); });
+        }
+        add_outcome(json, problem_of([&] { runtime::require_available(feature); }));
         all[feature.name] = std::move(json);
     }
     return all;

@@ -139,6 +139,7 @@ TEST_CASE("a card whose kernels write nothing is not available") {
     const Working setup;
     setup.control.skip_work = true;
     CHECK_FAILS(availability(), WRONG_RESULT, "Stand-in 86 gave a wrong answer");
+    CHECK(json_report()["features"]["fft"]["status"] == "GPU_ERROR_WRONG_RESULT");
 }
 
 TEST_CASE("a driver with no code for the card asks for an update") {

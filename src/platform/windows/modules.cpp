@@ -31,9 +31,11 @@ Path LoadAttempt::loadable(const Path& path) { return long_form(path); }
 
 // Empty if the module has been unloaded meanwhile.
 Path module_file(void* handle) {
-    return short_form(filled_text([&](wchar_t* buffer, DWORD room) {
+    const std::wstring name = filled_text([&](wchar_t* buffer, DWORD room) {
         return GetModuleFileNameW(static_cast<HMODULE>(handle), buffer, room);
-    }));
+    });
+    // Wine drops the start of a network path's long form.
+    return short_form(name.starts_with(LR"(UNC\)") ? LR"(\\?\)" + name : name);
 }
 
 LoadFailure LoadAttempt::failure(const std::error_code& code) {

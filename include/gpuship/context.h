@@ -27,7 +27,8 @@ typedef struct gpu_context_desc {
     uint32_t struct_size;
     uint32_t flags; /* GPU_CONTEXT_* */
     /* A cudaStream_t or CUstream. A context's own stream does not wait for CUDA's default stream,
-     * so pass yours here if your kernels share buffers with gpuship. */
+     * so pass yours here if your kernels share buffers with gpuship. cudaStreamPerThread is
+     * refused, since any thread may use a context. */
     void* stream;
     /* The most device memory that the context's plans and allocations may hold together; by
      * default what is free. Host jobs that are larger are done in pieces. What NVIDIA's libraries

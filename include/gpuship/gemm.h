@@ -7,7 +7,10 @@
  * A leading dimension is the distance between the rows (row-major) or the columns (column-major)
  * of a matrix as it is stored, and a stride is the distance between the matrices of a batch. Both
  * count elements, and zero means packed. Elements of C must not overlap one another, A or B. Gaps
- * in C are left as they were. */
+ * in C are left as they were.
+ *
+ * A or B may be another block of the matrix that holds C. It must then have C's leading dimension
+ * and, in a batch, C's stride, with each item's blocks within one stride. */
 #ifndef GPU_GEMM_H
 #define GPU_GEMM_H
 

@@ -74,7 +74,7 @@ public:
                 }
             }
         }
-        flow_.finish();
+        flow_.finish(!plan_.on_device_);
     }
 
 private:
@@ -123,15 +123,17 @@ private:
 };
 
 Plan::Plan(std::shared_ptr<runtime::Context> context, const gpu_gemm_desc& desc, Use use)
-    : context_(std::move(context)), spec_(read_spec(desc)) {
+    : context_(std::move(context)), use_(use), spec_(read_spec(desc)) {
     context_->plan(GPU_FEATURE_GEMM, [&] {
         auto& handles = context_->shared<Handles>();
         handle_ = handles.executing();
         const runtime::Device& device = context_->device();
         const int64_t operations =
             runtime::operations_per_launch(device.facts(), spec_.type.is_double);
-        on_device_ = std::ranges::all_of(lane_needs(spec_, spec_.sizes, 1),
-                                         [](const LaneNeed& need) { return need.bytes == 0; });
+        on_device_ = std::ranges::all_of(
+            std::array{&spec_.a, &spec_.b, &spec_.c}, [](const Operand* operand) {
+                return operand->stored.memory == runtime::Memory::Device;
+            });
         const auto share = on_device_ ? 1 : static_cast<int64_t>(device.available_bytes() / 2 + 1);
         runtime::fit_in_memory(share, [&](int64_t memory_bytes, int64_t slots) {
             tile_ = choose_tile(spec_, memory_bytes, operations);
@@ -146,6 +148,13 @@ Plan::Plan(std::shared_ptr<runtime::Context> context, const gpu_gemm_desc& desc,
             rehearse(handles.planning());
         }
     });
+}
+
+Plan::~Plan() {
+    // A one-call product on the device must not wait, and its work uses nothing of the plan's.
+    if (use_ == Use::Repeated) {
+        context_->finish_quietly();
+    }
 }
 
 void Plan::rehearse(cublas::Handle handle) {

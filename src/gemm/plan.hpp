@@ -24,6 +24,9 @@ public:
 
     Plan(std::shared_ptr<runtime::Context> context, const gpu_gemm_desc& desc,
          Use use = Use::Repeated);
+    Plan(const Plan&) = delete;
+    Plan& operator=(const Plan&) = delete;
+    ~Plan();
 
     void execute(const Arguments& arguments);
 
@@ -35,11 +38,11 @@ private:
 
     void rehearse(cublas::Handle handle);
 
-    // No wait is needed at the end: only host calls use the lanes, and they are complete.
     std::shared_ptr<runtime::Context> context_;
+    Use use_;
     Spec spec_;
     Sizes tile_;
-    bool on_device_ = false;  // every matrix that has elements
+    bool on_device_ = false;  // all three matrices
     cublas::Handle handle_ = nullptr;
     std::array<runtime::Lane, 3> lanes_;  // A, B and C
 };

@@ -23,6 +23,10 @@ void check_desc(const gpu_context_desc& desc) {
     if (desc.stream != nullptr && (desc.flags & GPU_CONTEXT_USE_STREAM) == 0) {
         refuse("desc->stream is set, but desc->flags lacks GPU_CONTEXT_USE_STREAM");
     }
+    constexpr uintptr_t stream_per_thread = 2;
+    if (reinterpret_cast<uintptr_t>(desc.stream) == stream_per_thread) {
+        refuse("desc->stream is cudaStreamPerThread, which is another stream on each thread");
+    }
     if (desc.staging_limit != 0 && desc.staging_limit < uint64_t{mebibyte}) {
         refuse("desc->staging_limit is ", desc.staging_limit, "; it must be 0, or at least ",
                mebibyte);

@@ -130,8 +130,11 @@ void Flow::download(const View& target, const std::byte* source) {
     staging_->download(target, source, work_);
 }
 
-void Flow::finish() {
+void Flow::finish(bool is_host_call) {
     if (!touches_host_) {
+        if (is_host_call) {
+            driver::synchronize(work_);
+        }
         return;
     }
     send_delivery();

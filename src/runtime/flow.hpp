@@ -61,8 +61,8 @@ public:
     View upload(std::byte* target, const View& source);
     void download(const View& target, const std::byte* source);
 
-    // Waits for the job if it had any host array.
-    void finish();
+    // Waits for the job if it moved any host array, or if it is a host call that happened not to.
+    void finish(bool is_host_call = false);
 
 private:
     Lane::Slot& advance(Lane& lane);

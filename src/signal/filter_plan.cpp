@@ -149,7 +149,8 @@ int64_t FilterPlan::run(const Job& job) {
             run_tile(flow, job, channel, begin);
         }
     }
-    flow.finish();
+    flow.finish(spec_.input_memory == runtime::Memory::Host ||
+                spec_.output_memory == runtime::Memory::Host);
     return span.kept();
 }
 

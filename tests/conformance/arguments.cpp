@@ -1,4 +1,6 @@
 // Bad arguments get an error that names them, and change nothing.
+#include <cuda.h>
+
 #include <cstring>
 #include <functional>
 
@@ -46,6 +48,8 @@ TEST_CASE("a bad context descriptor is refused by name") {
         {
             EDIT(device = 1, "GPU_CONTEXT_USE_DEVICE"),
                 EDIT(stream = &room, "GPU_CONTEXT_USE_STREAM"),
+                EDIT(flags = GPU_CONTEXT_USE_STREAM;
+                     desc.stream = CU_STREAM_PER_THREAD, "cudaStreamPerThread"),
                 EDIT(staging_limit = 5, "desc->staging_limit"),
                 EDIT(copy_threads = -1, "desc->copy_threads"),
                 EDIT(flags = GPU_CONTEXT_USE_DEVICE; desc.device = 99, "desc->device is 99")

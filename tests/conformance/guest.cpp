@@ -11,6 +11,10 @@
 #include <unistd.h>
 #endif
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 using namespace testing;
 
 namespace {
@@ -152,7 +156,13 @@ TEST_CASE("work follows the host's on its stream and pointers") {
 
 TEST_CASE("a reset by the host loses old handles and spares new ones") {
     require(0);
-    auto before = std::make_unique<Everything>();
+    auto before = [] {
+#ifdef __SANITIZE_ADDRESS__
+        // The libraries' handles of a context that was reset cannot be given back.
+        const __lsan::ScopedDisabler expected_leak;
+#endif
+        return std::make_unique<Everything>();
+    }();
     REQUIRE_CUDA(cuDevicePrimaryCtxReset, 0);
     CHECK_FAILS(gpu_context_synchronize(before->context.get()), DEVICE_LOST,
                 "reset the graphics card");

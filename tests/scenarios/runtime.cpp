@@ -169,6 +169,43 @@ TEST_CASE("a plan may be destroyed while another thread executes it") {
     CHECK(setup.control.live_objects == 0);
 }
 
+TEST_CASE("a host call is complete even when it moves nothing to or from the host") {
+    const Working setup;
+    const auto context = gpuship::make_context();
+    const auto memory = gpuship::device_alloc(context.get(), 64);
+    const auto is_idle = [&] {
+        const auto event = gpuship::make_event(context.get());
+        int32_t reached = 0;
+        REQUIRE_OK(gpu_event_record(event.get()));
+        REQUIRE_OK(gpu_event_query(event.get(), &reached));
+        return reached == 1;
+    };
+    // The second block keeps no frame, but is still read, for the history.
+    auto desc = sized<gpu_filter_desc>();
+    desc.input_memory = GPU_MEMORY_DEVICE;
+    desc.decimation = 8;
+    const auto filter = gpuship::make_filter(context.get(), desc, &input, 32, 8);
+    for (int block = 0; block < 2; ++block) {
+        REQUIRE_OK(gpu_filter_process(filter.get(), memory.get(), 16, 4, &output, 16, 4, nullptr));
+        CHECK(is_idle());
+    }
+    gpu_gemm_desc gemm = small_gemm();
+    gemm.c_memory = GPU_MEMORY_DEVICE;
+    const gpu_scalar zero{0, 0};
+    REQUIRE_OK(
+        gpu_gemm(context.get(), &gemm, &zero, &input, 64, &input, 64, nullptr, memory.get(), 64));
+    CHECK(is_idle());
+
+    // A device call is not, until its plan is destroyed.
+    gemm.a_memory = gemm.b_memory = GPU_MEMORY_DEVICE;
+    auto plan = gpuship::make_gemm(context.get(), gemm);
+    REQUIRE_OK(
+        gpu_gemm(context.get(), &gemm, &zero, nullptr, 0, nullptr, 0, nullptr, memory.get(), 64));
+    CHECK_FALSE(is_idle());
+    plan.reset();
+    CHECK(is_idle());
+}
+
 TEST_CASE("errors belong to their thread and their context") {
     const Working setup;
     const auto context = gpuship::make_context();

@@ -31,6 +31,13 @@ private:
     void* library_ = nullptr;
 };
 
+void require_real_unloading() {
+    require_no_driver();
+#ifdef __SANITIZE_THREAD__
+    skip("ThreadSanitizer keeps cudart's exit handlers after their library has been unloaded");
+#endif
+}
+
 void host_loads(const App& host, const std::string& stem, int number) {
     load_library(host.root() / file_name(stem, number));
 }
@@ -151,7 +158,7 @@ TEST_CASE("a plug-in may be unloaded while a thread that used it lives") {
 }
 
 TEST_CASE("the library may be reloaded thousands of times") {
-    require_no_driver();
+    require_real_unloading();
     const App app;
     const Path path = app.path("effect.plugin");
     fs::copy_file(binary_dir() / (on_windows ? "bin/gpuship.dll" : "lib/libgpuship.so"), path);
@@ -166,14 +173,14 @@ TEST_CASE("the library may be reloaded thousands of times") {
             settled = count == 200 ? resident_bytes() : settled;
         }
         CHECK((loaded_library(on_windows ? "effect.plugin" : utf8(path)) != nullptr) == uses);
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#ifndef __SANITIZE_ADDRESS__
         CHECK(resident_bytes() < settled + 1'000'000);
 #endif
     }
 }
 
 TEST_CASE("a plug-in with the static library looks in its own folder across reloads") {
-    require_no_driver();
+    require_real_unloading();
     Plugin plugin("plugin_static");
     for (int count = 0; count < 1000; ++count) {
         plugin.load();

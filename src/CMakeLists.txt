@@ -4,32 +4,14 @@ else()
     set(system linux)
 endif()
 
-set(sources
-    api/barrier.cpp api/context.cpp api/conv.cpp api/event.cpp api/fft.cpp api/filter.cpp
-    api/gemm.cpp api/handles.cpp api/memory.cpp api/report.cpp api/start.cpp api/status.cpp
-    bundle/catalog.cpp bundle/choose.cpp bundle/elf.cpp bundle/image.cpp bundle/library_set.cpp
-    bundle/manifest.cpp bundle/pe.cpp
-    conv/cudnn_backend.cpp conv/plan.cpp conv/spec.cpp
-    core/error.cpp core/json.cpp core/log.cpp core/status.cpp core/strided.cpp core/text.cpp
-    core/release.cpp core/version.cpp
-    fft/cufft_backend.cpp fft/cufft_ladder.cpp fft/plan.cpp fft/spec.cpp
-    gemm/plan.cpp gemm/spec.cpp gemm/tiling.cpp
-    loader/driver_start.cpp loader/host_modules.cpp loader/libraries.cpp loader/load_set.cpp
-    loader/options.cpp
-    platform/files.cpp platform/modules.cpp platform/${system}/files.cpp
-    platform/${system}/machine.cpp platform/${system}/modules.cpp platform/${system}/process.cpp
-    $<IF:$<BOOL:${WIN32}>,platform/windows/win32.cpp,platform/linux/alias.cpp>
-    probe/driver_version.cpp probe/facts.cpp probe/summary.cpp probe/verdict.cpp
-    runtime/availability.cpp runtime/context.cpp runtime/device.cpp runtime/flow.cpp
-    runtime/kernel.cpp runtime/packing.cpp runtime/pieces.cpp runtime/staging.cpp runtime/view.cpp
-    runtime/workers.cpp
-    signal/filter_plan.cpp signal/filter_spec.cpp signal/overlap_save.cpp
-    support/failures.cpp support/known_answers.cpp support/report.cpp support/report_text.cpp
-    support/selftest.cpp
-    ../shim/cublas.cpp ../shim/cudart.cpp ../shim/cudnn.cpp ../shim/cufft.cpp ../shim/driver.cpp
-    ../shim/nvtx.cpp "${GPUSHIP_KERNELS_SOURCE}")
+# The library is every source here and in the shim, but for the command's and for what a shared
+# library adds.
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp platform/${system}/*.cpp ../shim/*.cpp)
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp platform/${system}/command/*.cpp)
+list(REMOVE_ITEM sources ${command_sources} "${CMAKE_CURRENT_SOURCE_DIR}/platform/own_runtime.cpp")
+list(APPEND sources ${GPUSHIP_KERNELS_SOURCE})
 
-set_source_files_properties("${GPUSHIP_KERNELS_SOURCE}" PROPERTIES GENERATED ON SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(${GPUSHIP_KERNELS_SOURCE} PROPERTIES GENERATED ON SKIP_PRECOMPILE_HEADERS ON)
 list(JOIN GPUSHIP_MACHINE_CODE , machine_code)
 list(JOIN GPUSHIP_PTX , ptx)
 set_source_files_properties(probe/facts.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -75,8 +57,7 @@ add_library(gpuship::gpuship ALIAS gpuship)
 
 include(Static.cmake)
 
-add_library(gpuship_cli_objects OBJECT
-    cli/bundle.cpp cli/checks.cpp cli/driver.cpp cli/main.cpp cli/sources.cpp platform/${system}/console.cpp)
+add_library(gpuship_cli_objects OBJECT ${command_sources})
 target_link_libraries(gpuship_cli_objects PUBLIC gpuship_objects $<$<BOOL:${WIN32}>:shell32>
                       PRIVATE gpuship_cli11 gpuship_json)
 gpuship_use_static_runtime(gpuship_cli_objects)

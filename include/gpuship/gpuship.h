@@ -9,6 +9,7 @@
 #include "fft.h"
 #include "filter.h"
 #include "gemm.h"
+#include "library.h"
 #include "memory.h"
 #include "report.h"
 #include "start.h"

@@ -19,3 +19,24 @@ configure_file(gpushipConfig.cmake.in gpushipConfig.cmake @ONLY)
 write_basic_package_version_file(gpushipConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/gpushipConfig.cmake"
               "${CMAKE_CURRENT_BINARY_DIR}/gpushipConfigVersion.cmake" DESTINATION ${package_dir})
+
+# These find one another by the same relative paths as here.
+install(DIRECTORY cmake nsis wix DESTINATION share/gpuship/packaging)
+install(FILES nvidia-packages.json DESTINATION share/gpuship/packaging)
+install(DIRECTORY ../shim/link DESTINATION share/gpuship/shim)
+install(DIRECTORY ../docs/ DESTINATION share/doc/gpuship/docs)
+install(FILES ../README.md ../CHANGELOG.md DESTINATION share/doc/gpuship)
+
+configure_file(gpuship.pc.in gpuship.pc @ONLY)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/gpuship.pc" DESTINATION lib/pkgconfig)
+
+if(PROJECT_IS_TOP_LEVEL)
+    string(TOLOWER "gpuship-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-x64" CPACK_PACKAGE_FILE_NAME)
+    set(CPACK_GENERATOR TGZ)
+    if(WIN32)
+        set(CPACK_GENERATOR ZIP)
+    endif()
+    set(CPACK_SOURCE_GENERATOR "")
+    set(CPACK_VERBATIM_VARIABLES ON)
+    include(CPack)
+endif()

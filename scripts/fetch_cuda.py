@@ -58,7 +58,7 @@ def download(name: str, pin: dict[str, str], system: str, folder: Path) -> Path:
 
 
 def unpack(wheel: Path, root: Path) -> None:
-    """Merges nvidia/<component>/... into `root`."""
+    """Merges nvidia/<component>/... into `root`, and keeps the licence."""
     with zipfile.ZipFile(wheel) as archive:
         for member in archive.infolist():
             parts = PurePosixPath(member.filename).parts
@@ -67,12 +67,25 @@ def unpack(wheel: Path, root: Path) -> None:
                 path = Path(archive.extract(member, root))
                 if "bin" in parts:
                     path.chmod(0o755)
+            elif parts[0].endswith(".dist-info") and parts[-1].lower().startswith("license"):
+                archive.extract(member, root)
+
+
+def add_link_names(root: Path) -> None:
+    """CMake and nvcc look for a toolkit's lib64/libcufft.so, which wheels do not have."""
+    for library in root.glob("lib/*.so.*"):
+        name = library.with_name(library.name[: library.name.index(".so.")] + ".so")
+        if not name.exists():
+            name.symlink_to(library.name)
+    (root / "lib64").symlink_to("lib")
 
 
 def fetch_wheels(pins: dict[str, dict[str, str]], system: str, root: Path) -> None:
     for name, pin in pins.items():
         with tempfile.TemporaryDirectory(dir=root.parent) as folder:
             unpack(download(name, pin, system, Path(folder)), root)
+    if system == "linux" and os.name == "posix":
+        add_link_names(root)
 
 
 def fetch_nvcc(packages: list[str], root: Path) -> None:

@@ -11,7 +11,7 @@ files() { find .ci bench examples include kernels scripts shim src tests -type f
 
 files '.*\.(c|h|cpp|hpp|cu)' | xargs -0 clang-format --dry-run -Werror
 files '.*(\.sh|\.ci/run)' | xargs -0 shellcheck --external-sources
-"$linters/bin/ruff" check --quiet scripts tests
-"$linters/bin/ruff" format --check --quiet scripts tests
-"$linters/bin/mypy" --no-error-summary scripts
+"$linters/bin/ruff" check --quiet examples scripts tests
+"$linters/bin/ruff" format --check --quiet examples scripts tests
+"$linters/bin/mypy" --no-error-summary examples scripts
 scripts/tidy.py build/release build/windows

@@ -11,7 +11,8 @@ packages=(ca-certificates cmake g++ ninja-build python3 python3-pip zlib1g libcl
     nlohmann-json3-dev libsndfile1-dev doctest-dev libeigen3-dev pocketsphinx-testdata guitarix-common)
 if [[ ${1:-} == tests ]]; then
     packages+=(clang clang-format clang-tidy lld llvm shellcheck git python3-venv xz-utils
-        g++-mingw-w64-x86-64-posix wine wine64 wine64-tools libwine-dev)
+        g++-mingw-w64-x86-64-posix wine wine64 wine64-tools libwine-dev nsis wixl pkg-config
+        mono-mcs mono-runtime libmono-system-core4.0-cil)
 fi
 
 as_root() {
@@ -41,7 +42,7 @@ else
     echo "This is not Debian or Ubuntu. Make sure that you have Boost's headers and: ${packages[*]}" >&2
 fi
 
-if [[ ${1:-} == tests && ! -x $linters/bin/mypy ]]; then
+if [[ ${1:-} == tests ]] && ! "$linters/bin/python" -c 'import mypy, numpy, ruff' 2>/dev/null; then
     python3 -m venv "$linters"
-    "$linters/bin/pip" install --quiet ruff==0.14.4 mypy==1.18.2
+    "$linters/bin/pip" install --quiet ruff==0.14.4 mypy==1.18.2 numpy==2.2.6
 fi

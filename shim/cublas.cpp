@@ -13,7 +13,6 @@ namespace {
 GPUSHIP_TABLE(LtTable, GPUSHIP_CUBLASLT_FUNCTIONS);
 GPUSHIP_TABLE(Table, GPUSHIP_CUBLAS_FUNCTIONS);
 
-LtTable lt_table;
 Table table;
 
 Error diagnose(cublasStatus_t code) {
@@ -68,23 +67,21 @@ private:
 
 }  // namespace
 
-shim::MissingExports cublaslt::bind(const platform::Module& module) {
-    return lt_table.bind(module);
-}
-
-Version cublaslt::version() {
-    return shim::version_from_properties(
-        [](auto type, int* value) { GPUSHIP_CALL(lt_table, cublasLtGetProperty, type, value); });
+shim::Identity cublaslt::identify(const platform::Module& module) {
+    return shim::identify<LtTable>(module, [](const LtTable& own, auto type, int* value) {
+        GPUSHIP_CALL(own, cublasLtGetProperty, type, value);
+    });
 }
 
 namespace cublas {
 
-shim::MissingExports bind(const platform::Module& module) { return table.bind(module); }
-
-Version version() {
-    return shim::version_from_properties(
-        [](auto type, int* value) { GPUSHIP_CALL(table, cublasGetProperty, type, value); });
+shim::Identity identify(const platform::Module& module) {
+    return shim::identify<Table>(module, [](const Table& own, auto type, int* value) {
+        GPUSHIP_CALL(own, cublasGetProperty, type, value);
+    });
 }
+
+void bind(const platform::Module& module) { table.bind(module); }
 
 Handle create() {
     Handle handle = nullptr;

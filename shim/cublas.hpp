@@ -11,15 +11,15 @@ struct cublasContext;
 
 namespace gpuship::cublaslt {
 
-shim::MissingExports bind(const platform::Module& module);
-Version version();
+shim::Identity identify(const platform::Module& module);
 
 }  // namespace gpuship::cublaslt
 
 namespace gpuship::cublas {
 
-shim::MissingExports bind(const platform::Module& module);
-Version version();
+shim::Identity identify(const platform::Module& module);
+// The rest calls this module from then on.
+void bind(const platform::Module& module);
 
 using Handle = cublasContext*;
 

@@ -232,13 +232,15 @@ struct Plan {
     Buffers packed;
 };
 
-shim::MissingExports bind(const platform::Module& module) { return table.bind(module); }
-
-Version version() {
-    check("cudnnOpsVersionCheck", table.cudnnOpsVersionCheck());
-    check("cudnnCnnVersionCheck", table.cudnnCnnVersionCheck());
-    return shim::version_from_properties(
-        [](auto type, int* value) { GPUSHIP_CALL(table, cudnnGetProperty, type, value); });
+shim::Identity identify(const platform::Module& module) {
+    shim::Identity identity{table.bind(module), {}};
+    if (identity.missing.empty()) {
+        check("cudnnOpsVersionCheck", table.cudnnOpsVersionCheck());
+        check("cudnnCnnVersionCheck", table.cudnnCnnVersionCheck());
+        identity.version = shim::version_from_properties(
+            [](auto type, int* value) { GPUSHIP_CALL(table, cudnnGetProperty, type, value); });
+    }
+    return identity;
 }
 
 int cuda_major() { return static_cast<int>(table.cudnnGetCudartVersion() / 1000); }

@@ -11,9 +11,9 @@ struct cudnnContext;
 
 namespace gpuship::cudnn {
 
-shim::MissingExports bind(const platform::Module& module);
-// Also has cuDNN confirm that its parts are of one release.
-Version version();
+// Also has cuDNN confirm that its parts are of one release. The rest calls this module from then
+// on.
+shim::Identity identify(const platform::Module& module);
 // The CUDA major version that it was built for.
 int cuda_major();
 // The newest compute capability that it has machine code for.

@@ -71,12 +71,13 @@ std::array<long long, 3> native(const std::array<int64_t, 3>& values) {
 
 }  // namespace
 
-shim::MissingExports bind(const platform::Module& module) { return table.bind(module); }
-
-Version version() {
-    return shim::version_from_properties(
-        [](auto type, int* value) { GPUSHIP_CALL(table, cufftGetProperty, type, value); });
+shim::Identity identify(const platform::Module& module) {
+    return shim::identify<Table>(module, [](const Table& own, auto type, int* value) {
+        GPUSHIP_CALL(own, cufftGetProperty, type, value);
+    });
 }
+
+void bind(const platform::Module& module) { table.bind(module); }
 
 Plan create() {
     cufftHandle plan = 0;

@@ -9,8 +9,9 @@
 
 namespace gpuship::cufft {
 
-shim::MissingExports bind(const platform::Module& module);
-Version version();
+shim::Identity identify(const platform::Module& module);
+// The rest calls this module from then on.
+void bind(const platform::Module& module);
 
 // cuFFT's "advanced layout": element (i, j, k) of item b is at
 // b * distance + ((i * embed[1] + j) * embed[2] + k) * stride.

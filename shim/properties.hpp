@@ -3,7 +3,7 @@
 
 #include <library_types.h>
 
-#include "core/version.hpp"
+#include "shim/table.hpp"
 
 namespace gpuship::shim {
 
@@ -18,6 +18,18 @@ Version version_from_properties(const Get& get) {
     const int major = part(MAJOR_VERSION);
     const int minor = part(MINOR_VERSION);
     return Version::of(major, minor, part(PATCH_LEVEL));
+}
+
+// The same with a table of its own, which `get` is given first.
+template <typename Table, typename Get>
+Identity identify(const platform::Module& module, const Get& get) {
+    Table table;
+    Identity identity{table.bind(module), {}};
+    if (identity.missing.empty()) {
+        identity.version =
+            version_from_properties([&](auto type, int* value) { get(table, type, value); });
+    }
+    return identity;
 }
 
 }  // namespace gpuship::shim

@@ -9,11 +9,18 @@
 #include <string>
 #include <vector>
 
+#include "core/version.hpp"
 #include "platform/modules.hpp"
 
 namespace gpuship::shim {
 
 using MissingExports = std::vector<std::string>;
+
+// What a library is. The version is known only if no export is missing.
+struct Identity {
+    MissingExports missing;
+    Version version;
+};
 
 template <typename Function>
 void bind_export(const platform::Module& module, const char* name, Function& function,

@@ -70,3 +70,4 @@ gpuship_use_static_runtime(gpuship_cli)
 gpuship_add_version_resource(gpuship_cli gpuship.exe VFT_APP)
 set_target_properties(gpuship_cli PROPERTIES OUTPUT_NAME gpuship EXPORT_NAME cli PDB_NAME gpuship_cli
                       ARCHIVE_OUTPUT_NAME gpuship_cli RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_executable(gpuship::cli ALIAS gpuship_cli)

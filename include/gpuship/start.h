@@ -56,6 +56,12 @@ typedef struct gpu_options {
     int32_t cuda_major;        /* 12 or 13 to use that set of libraries only */
     int32_t probe_mode;        /* GPU_PROBE_FULL or GPU_PROBE_ISOLATED, for the first use */
     uint32_t probe_timeout_ms; /* for an isolated probe; 90 s, since virus scans are slow */
+    /* The rest describes the program's own kernels, so that a card or a driver that cannot run them
+     * is refused up front. gpuship_bundle() records the same in the bundle, and both count. */
+    const char* architectures; /* as CMake's CUDA_ARCHITECTURES, such as "61-real;75-real;90" */
+    const char* least_driver;  /* such as "551.61", for a need that gpuship cannot know */
+    int32_t toolkit_version;   /* the CUDART_VERSION that they were compiled with */
+    uint32_t reserved;         /* zero */
 } gpu_options;
 
 /* Sets the options, copying their text. Call it before anything else, or not at all: the first
@@ -64,7 +70,8 @@ typedef struct gpu_options {
 GPU_API gpu_status gpu_configure(const gpu_options* options);
 
 /* Returns 1 if a kernel with a known answer ran on the default card and every required feature
- * loaded. Otherwise returns 0, and gpu_last_error() says why.
+ * loaded; and if the program has CUDA code of its own, that the card and the driver suit it and the
+ * libraries that it links loaded. Otherwise returns 0, and gpu_last_error() says why.
  *
  * The first call takes up to a second or two; the answer is then remembered, unless it was a
  * passing one (a busy or full card) or the card has since been lost. No GPU memory stays in use.

@@ -14,19 +14,21 @@ constexpr std::array feature_records = {
 };
 
 // From the import tables and strings of the real files. cuDNN opens cuBLASLt and its own engines
-// by bare name while it runs. Its parts adv and ext serve other operations and are left out.
+// by bare name while it runs.
 constexpr std::array part_records = {
-    Part{Library::Cufft, "cufft", GPU_FEATURE_FFT, 0, true},
-    Part{Library::CublasLt, "cublasLt", GPU_FEATURE_GEMM | GPU_FEATURE_CONV, 0, true},
-    Part{Library::Cublas, "cublas", GPU_FEATURE_GEMM, 0, true},
-    Part{Library::Cudnn, "cudnn_graph", GPU_FEATURE_CONV, 0, false},
-    Part{Library::Cudnn, "cudnn_ops", GPU_FEATURE_CONV, 0, false},
-    Part{Library::Cudnn, "cudnn_cnn", GPU_FEATURE_CONV, 0, false},
-    Part{Library::Cudnn, "cudnn_engines_precompiled", GPU_FEATURE_CONV, 0, false},
-    Part{Library::Cudnn, "cudnn_engines_runtime_compiled", GPU_FEATURE_CONV, 0, false},
-    Part{Library::Cudnn, "cudnn_engines_tensor_ir", GPU_FEATURE_CONV, 21, false},
-    Part{Library::Cudnn, "cudnn_heuristic", GPU_FEATURE_CONV, 0, false},
-    Part{Library::Cudnn, "cudnn", GPU_FEATURE_CONV, 0, true},
+    Part{Library::Cufft, "cufft", GPU_FEATURE_FFT, 0, Role::Entry},
+    Part{Library::CublasLt, "cublasLt", GPU_FEATURE_GEMM | GPU_FEATURE_CONV, 0, Role::Entry},
+    Part{Library::Cublas, "cublas", GPU_FEATURE_GEMM, 0, Role::Entry},
+    Part{Library::Cudnn, "cudnn_graph", GPU_FEATURE_CONV, 0, Role::Inner},
+    Part{Library::Cudnn, "cudnn_ops", GPU_FEATURE_CONV, 0, Role::Inner},
+    Part{Library::Cudnn, "cudnn_cnn", GPU_FEATURE_CONV, 0, Role::Inner},
+    Part{Library::Cudnn, "cudnn_engines_precompiled", GPU_FEATURE_CONV, 0, Role::Inner},
+    Part{Library::Cudnn, "cudnn_engines_runtime_compiled", GPU_FEATURE_CONV, 0, Role::Inner},
+    Part{Library::Cudnn, "cudnn_engines_tensor_ir", GPU_FEATURE_CONV, 21, Role::Inner},
+    Part{Library::Cudnn, "cudnn_heuristic", GPU_FEATURE_CONV, 0, Role::Inner},
+    Part{Library::Cudnn, "cudnn_adv", GPU_FEATURE_CONV, 0, Role::Extra},
+    Part{Library::Cudnn, "cudnn_ext", GPU_FEATURE_CONV, 0, Role::Extra},
+    Part{Library::Cudnn, "cudnn", GPU_FEATURE_CONV, 0, Role::Entry},
 };
 
 // The number in a file's name. cuDNN's is the same for both CUDA generations.
@@ -54,6 +56,13 @@ const char* library_name(Library library) {
     return names.at(static_cast<size_t>(library));
 }
 
+std::optional<Library> find_library(std::string_view name) {
+    const auto found = std::ranges::find(libraries, lowercase(name), [](Library library) {
+        return lowercase(library_name(library));
+    });
+    return found == libraries.end() ? std::nullopt : std::optional(*found);
+}
+
 Library family_of(Library library) {
     return library == Library::CublasLt ? Library::Cublas : library;
 }
@@ -72,6 +81,10 @@ uint32_t all_feature_bits() {
     return bits;
 }
 
+const Feature& feature_of(Library library) {
+    return *feature_where(family_of(library), &Feature::library);
+}
+
 std::string Part::file_name(Os os, int cuda) const {
     const int number = name_number(library, cuda);
     return os == Os::Windows ? cat(stem, "64_", number, ".dll") : cat("lib", stem, ".so.", number);
@@ -81,6 +94,12 @@ std::span<const Part> parts() { return part_records; }
 
 const Part& part_named(std::string_view stem) {
     return *std::ranges::find(part_records, stem, &Part::stem);
+}
+
+const Part& entry_of(Library library) {
+    return *std::ranges::find_if(part_records, [&](const Part& part) {
+        return part.library == library && part.role == Role::Entry;
+    });
 }
 
 bool is_file_named(std::string_view file_name, std::string_view name) {

@@ -16,7 +16,12 @@ using platform::Path;
 
 enum class Library { Cufft, CublasLt, Cublas, Cudnn };
 
+inline constexpr std::array libraries = {Library::Cufft, Library::CublasLt, Library::Cublas,
+                                         Library::Cudnn};
+
 const char* library_name(Library library);
+// By its name in any letter case.
+std::optional<Library> find_library(std::string_view name);
 
 // Files of one family must come from one release, and so from one folder.
 Library family_of(Library library);
@@ -32,6 +37,14 @@ std::span<const Feature> features();
 const Feature* find_feature(uint32_t bit);
 const Feature* find_feature(std::string_view name);
 uint32_t all_feature_bits();
+// The one that ships `library` for its own sake.
+const Feature& feature_of(Library library);
+
+enum class Role {
+    Entry,  // the file whose exports are called
+    Inner,  // one that the entry needs
+    Extra   // one that only an application's own calls can need; it is loaded if it is there
+};
 
 // One shared library.
 struct Part {
@@ -39,7 +52,7 @@ struct Part {
     const char* stem;
     uint32_t needed_by;  // GPU_FEATURE_* bits
     int since_minor;     // the release of its library that added it
-    bool is_entry;       // the one whose exports we call
+    Role role;
 
     [[nodiscard]] std::string file_name(Os os, int cuda) const;
 };
@@ -47,6 +60,7 @@ struct Part {
 // Dependencies come before what needs them.
 std::span<const Part> parts();
 const Part& part_named(std::string_view stem);
+const Part& entry_of(Library library);
 
 // Whether `file_name` is `name`, or on Linux a fuller form such as libcufft.so.12.0.0.61.
 bool is_file_named(std::string_view file_name, std::string_view name);

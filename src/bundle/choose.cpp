@@ -5,20 +5,6 @@
 namespace gpuship::bundle {
 namespace {
 
-Problem driver_obstacle(const LibrarySet& set, const Target& target) {
-    if (target.driver_cuda / 1000 >= set.cuda) {
-        return std::nullopt;
-    }
-    const std::string needed = least_driver(*find_generation(set.cuda), target.os);
-    const std::string found = target.driver_version.empty()
-                                  ? cat("one for CUDA ", cuda_version_text(target.driver_cuda))
-                                  : target.driver_version;
-    return Error(GPU_ERROR_DRIVER_TOO_OLD, cat("The NVIDIA driver is ", found, "; this program's ",
-                                               library_name(set.feature->library), " for CUDA ",
-                                               set.cuda, " needs ", needed, " or newer"))
-        .with_versions(target.driver_version, needed);
-}
-
 // Lower for an obstacle that is nearer to being overcome.
 int distance(const Error& error) {
     return error.status == GPU_ERROR_NOT_SHIPPED          ? 3
@@ -41,13 +27,25 @@ Error absent(const Feature& feature, const Target& target, int cuda, const Path&
             cuda = generation.cuda;
         }
     }
-    const auto entry = std::ranges::find_if(parts(), [&](const Part& part) {
-        return part.library == feature.library && part.is_entry;
-    });
-    return missing_file(root / "cuda" / cat(cuda) / entry->file_name(target.os, cuda));
+    return missing_file(root / "cuda" / cat(cuda) /
+                        entry_of(feature.library).file_name(target.os, cuda));
 }
 
 }  // namespace
+
+Problem driver_obstacle(Library library, int cuda, const Target& target) {
+    if (target.driver_cuda / 1000 >= cuda) {
+        return std::nullopt;
+    }
+    const std::string needed = least_driver(*find_generation(cuda), target.os);
+    const std::string found = target.driver_version.empty()
+                                  ? cat("one for CUDA ", cuda_version_text(target.driver_cuda))
+                                  : target.driver_version;
+    return Error(GPU_ERROR_DRIVER_TOO_OLD,
+                 cat("The NVIDIA driver is ", found, "; this program's ", library_name(library),
+                     " for CUDA ", cuda, " needs ", needed, " or newer"))
+        .with_versions(target.driver_version, needed);
+}
 
 Problem card_obstacle(Library library, int cuda, const std::optional<Version>& version,
                       const CardRange& range, const Target& target) {
@@ -83,7 +81,7 @@ Problem obstacle(const LibrarySet& set, const Target& target) {
                                         card_range(library, set.cuda, set.version), target)) {
         return problem;
     }
-    const Problem problem = driver_obstacle(set, target);
+    const Problem problem = driver_obstacle(library, set.cuda, target);
     return problem ? problem : set.problem;
 }
 
@@ -144,6 +142,33 @@ const LibrarySet& pick(std::span<const LibrarySet> sets, const Target& target,
     }
     throw_if(nearest);
     throw absent(feature, target, target.pinned_cuda != 0 ? target.pinned_cuda : cuda, root);
+}
+
+const LibrarySet& pick_library(std::span<const LibrarySet> sets, Library library, int cuda, Os os,
+                               const Path& root) {
+    const LibrarySet* broken = nullptr;
+    const LibrarySet* other_generation = nullptr;
+    for (const LibrarySet& set : sets) {
+        if ((entry_of(library).needed_by & set.feature->bit) == 0) {
+            continue;
+        }
+        if (set.cuda == cuda && !set.problem) {
+            return set;
+        }
+        const LibrarySet*& first = set.cuda == cuda ? broken : other_generation;
+        first = first == nullptr ? &set : first;
+    }
+    if (broken != nullptr) {
+        throw_if(broken->problem);
+    }
+    Error error = missing_file(root / "cuda" / cat(cuda) / entry_of(library).file_name(os, cuda));
+    if (other_generation != nullptr) {
+        error.cause += cat(". This program needs the ", library_name(library), " for CUDA ", cuda,
+                           ", and the one in ", platform::to_utf8(other_generation->folder),
+                           " is for CUDA ", other_generation->cuda);
+        throw std::move(error).with_versions(cat(other_generation->cuda), cat(cuda));
+    }
+    throw Error(error);
 }
 
 }  // namespace gpuship::bundle

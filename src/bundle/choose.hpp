@@ -20,6 +20,9 @@ struct Target {
 Problem card_obstacle(Library library, int cuda, const std::optional<Version>& version,
                       const CardRange& range, const Target& target);
 
+// Why the target's driver cannot run a library of that generation, if it cannot.
+Problem driver_obstacle(Library library, int cuda, const Target& target);
+
 // Why a set cannot be used, if it cannot: by the pin, the card, the driver or its files.
 Problem obstacle(const LibrarySet& set, const Target& target);
 
@@ -39,5 +42,10 @@ Choice choose(std::span<const LibrarySet> sets, const Target& target);
 // do the most about. `root` is only named in messages.
 const LibrarySet& pick(std::span<const LibrarySet> sets, const Target& target,
                        const Feature& feature, int cuda, const Path& root);
+
+// The first whole set that holds `library` for `cuda`, whatever the machine. If there is none,
+// throws what is wrong with the files.
+const LibrarySet& pick_library(std::span<const LibrarySet> sets, Library library, int cuda, Os os,
+                               const Path& root);
 
 }  // namespace gpuship::bundle

@@ -32,22 +32,6 @@ void inspect_file(SetFile& file, Os os) {
     file.imports = std::move(image.imports);
 }
 
-void check_one_release(const std::vector<SetFile>& files) {
-    for (const SetFile& file : files) {
-        const auto first = std::ranges::find_if(files, [&](const SetFile& other) {
-            return other.version && family_of(other.part->library) == family_of(file.part->library);
-        });
-        if (file.version && file.version != first->version) {
-            throw Error(
-                GPU_ERROR_LIBRARY_MISMATCH,
-                cat(to_utf8(file.path), " is version ", file.version->text(), " but ", first->name,
-                    " is ", first->version->text(), "; they must be from one release"))
-                .with_versions(file.version->text(), first->version->text())
-                .with_file(to_utf8(file.path));
-        }
-    }
-}
-
 void check_cudnn_generation(const Path& engines, Os os, int cuda) {
     if (const int built_for = cudnn_cuda_major(engines, os); built_for != 0 && built_for != cuda) {
         throw Error(GPU_ERROR_LIBRARY_MISMATCH,
@@ -167,6 +151,22 @@ int cudnn_cuda_major(const Path& engines, Os os) {
     return number ? (*number)[0] : 0;
 }
 
+void check_one_release(const std::vector<SetFile>& files) {
+    for (const SetFile& file : files) {
+        const auto first = std::ranges::find_if(files, [&](const SetFile& other) {
+            return other.version && family_of(other.part->library) == family_of(file.part->library);
+        });
+        if (file.version && file.version != first->version) {
+            throw Error(
+                GPU_ERROR_LIBRARY_MISMATCH,
+                cat(to_utf8(file.path), " is version ", file.version->text(), " but ", first->name,
+                    " is ", first->version->text(), "; they must be from one release"))
+                .with_versions(file.version->text(), first->version->text())
+                .with_file(to_utf8(file.path));
+        }
+    }
+}
+
 void inspect_files(LibrarySet& set, Os os, const Locator& locate) {
     set.files.clear();
     set.version.reset();
@@ -179,8 +179,10 @@ void inspect_files(LibrarySet& set, Os os, const Locator& locate) {
         file.part = &part;
         file.name = part.file_name(os, set.cuda);
         file.path = locate(part);
-        if (part.since_minor != 0 &&
-            !(set.version ? (*set.version)[1] >= part.since_minor : platform::is_file(file.path))) {
+        const bool may_be_absent =
+            part.role == Role::Extra || (part.since_minor != 0 && !set.version);
+        if (may_be_absent ? !platform::is_file(file.path)
+                          : part.since_minor != 0 && (*set.version)[1] < part.since_minor) {
             continue;
         }
         Problem problem = problem_of([&] { inspect_file(file, os); });

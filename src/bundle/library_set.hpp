@@ -41,6 +41,9 @@ using Locator = std::function<Path(const Part&)>;
 // Fills `files`, `version` and `problem` of a set whose other fields are known.
 void inspect_files(LibrarySet& set, Os os, const Locator& locate);
 
+// Throws unless the files of each family that have a version have the same one.
+void check_one_release(const std::vector<SetFile>& files);
+
 // The CUDA major version that the cuDNN with these engines was built for, or 0 if they do not say.
 int cudnn_cuda_major(const Path& engines, Os os);
 

@@ -11,6 +11,8 @@ struct Manifest {
         std::string name;
         uint64_t size = 0;
         std::string sha256;
+
+        bool operator==(const File&) const = default;
     };
 
     std::string feature;
@@ -18,6 +20,9 @@ struct Manifest {
     int cuda = 0;
     std::optional<Version> version;
     std::vector<File> files;
+    std::vector<File> licences;  // which loading does not look at
+
+    [[nodiscard]] std::vector<File> all_files() const;
 };
 
 std::string manifest_name(const Feature& feature);

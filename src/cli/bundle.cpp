@@ -1,128 +1,153 @@
 // `gpuship bundle`: copies the files that the chosen features need, and writes their manifests.
-#include <fstream>
-#include <map>
-
+#include "bundle/document.hpp"
 #include "cli/commands.hpp"
-#include "cli/sources.hpp"
+#include "cli/contents.hpp"
+#include "cli/summary.hpp"
 #include "platform/console.hpp"
 
 namespace gpuship::cli {
 namespace {
 
-namespace fs = std::filesystem;
-using bundle::Manifest;
-using platform::Path;
-using platform::to_utf8;
+using bundle::Program;
 
-// Files are written under another name and then renamed, so none is ever seen half written.
-template <typename Write>
-void replace_file(const Path& target, const Write& write) {
-    Path partial = target;
-    partial += ".partial";
-    std::error_code code;
-    fs::remove(partial, code);
-    write(partial, code);
-    if (!code) {
-        fs::rename(partial, target, code);
+std::optional<Program> read_program(const BundleOptions& options) {
+    if (options.program.empty()) {
+        return std::nullopt;
     }
-    if (code) {
-        const std::string reason = code.message();
-        fs::remove(partial, code);
-        throw Error(GPU_ERROR_INTERNAL, cat("cannot write ", to_utf8(target), ": ", reason));
+    Program program;
+    program.name = options.program;
+    if (!bundle::is_plain_name(program.name)) {
+        refuse("--program takes a name of letters, digits and _-+. characters");
     }
+    program.toolkit = bundle::parse_toolkit(options.toolkit).value_or(0);
+    if (program.toolkit == 0 && !options.toolkit.empty()) {
+        refuse("--toolkit takes a version such as 12.4, not \"", options.toolkit, "\"");
+    }
+    program.least_driver = Version::parse(options.least_driver);
+    if (!program.least_driver && !options.least_driver.empty()) {
+        refuse("--least-driver takes a version such as 551.61, not \"", options.least_driver, "\"");
+    }
+    for (const std::string& text : options.architectures) {
+        program.kernels.push_back(Architectures::parse("--architectures", text));
+    }
+    for (const std::string& name : options.links) {
+        const std::optional<bundle::Library> library = bundle::find_library(name);
+        if (!library) {
+            refuse("--links has \"", name,
+                   "\"; the libraries are cufft, cublas, cublaslt and cudnn");
+        }
+        if (find_generation(program.toolkit / 1000) == nullptr) {
+            refuse("--links needs a --toolkit of CUDA 12 or 13");
+        }
+        program.links.push_back(*library);
+    }
+    return program;
 }
 
-class Bundler {
-public:
-    explicit Bundler(Path root) : root_(std::move(root)) {}
-
-    void add(const SourceSet& source) {
-        const bundle::LibrarySet& set = source.set;
-        const Path folder = root_ / "cuda" / cat(set.cuda);
-        std::error_code code;
-        if (fs::create_directories(folder, code); code) {
-            throw Error(GPU_ERROR_INTERNAL,
-                        cat("cannot make ", to_utf8(folder), ": ", code.message()));
+// The whole of cuDNN stays as long as any program in the folder calls it.
+bool calls_cudnn(const Path& root, const std::optional<Program>& program) {
+    const auto calls = [](const Program& one) {
+        return std::ranges::count(one.links, bundle::Library::Cudnn) != 0;
+    };
+    bool found = program && calls(*program);
+    for (const Path& path : bundle::find_records(root)) {
+        if (!program || name_of(path) != record_name(*program)) {
+            problem_of([&] { found |= calls(bundle::read_record(path)); });
         }
-        Manifest manifest{set.feature->name, source.os, set.cuda, set.version, {}};
-        for (const bundle::SetFile& file : set.files) {
-            manifest.files.push_back({file.name, file.size, copy(file, folder / file.name)});
-        }
-        replace_file(folder / bundle::manifest_name(*set.feature), [&](const Path& path,
-                                                                       std::error_code& failure) {
-            std::ofstream stream(path, std::ios::binary);
-            stream << bundle::manifest_text(manifest);
-            stream.close();
-            failure = stream ? std::error_code() : std::make_error_code(std::errc::io_error);
-        });
-        const bundle::CardRange cards =
-            bundle::card_range(set.feature->library, set.cuda, set.version);
-        summary_ +=
-            cat(set.feature->name, ": ", library_name(set.feature->library),
-                set.version ? " " + set.version->text() : "", " for CUDA ", set.cuda,
-                " needs driver ", bundle::least_driver(*find_generation(set.cuda), source.os),
-                " and compute capability ", capability_text(cards.least), " or newer\n");
     }
+    return found;
+}
 
-    [[nodiscard]] std::string summary() const {
-        return cat(summary_, size_text(total_bytes_), " in ", to_utf8(root_ / "cuda"), "\n");
-    }
-
-private:
-    // Returns the file's SHA-256. Features share files, so one may have been copied already.
-    std::string copy(const bundle::SetFile& file, const Path& target) {
-        std::string& hash = hashes_[target];
-        if (!hash.empty()) {
-            return hash;
+Request read_request(const BundleOptions& options, const std::optional<Program>& program,
+                     const Path& root) {
+    Request request;
+    for (const std::string& name : options.features) {
+        const bundle::Feature* feature = bundle::find_feature(lowercase(name));
+        if (feature == nullptr) {
+            refuse("\"", name, "\" is not a feature; they are fft, gemm and conv");
         }
-        hash = platform::sha256(platform::File(file.path));
-        total_bytes_ += file.size;
-        const bool is_current = platform::is_file(target) &&
-                                platform::File(target).size() == file.size &&
-                                platform::sha256(platform::File(target)) == hash;
-        platform::print(
-            stdout, cat(is_current ? "Keeping " : "Copying ", file.name, " (", size_text(file.size),
-                        ") from ", to_utf8(file.path.parent_path()), "\n"));
-        if (!is_current) {
-            replace_file(target, [&](const Path& path, std::error_code& code) {
-                fs::copy_file(file.path, path, code);
-            });
-        }
-        return hash;
+        request.features |= feature->bit;
     }
-
-    Path root_;
-    std::map<Path, std::string> hashes_;
-    uint64_t total_bytes_ = 0;
-    std::string summary_;
-};
+    request.generations = options.generations;
+    if (program && !program->links.empty()) {
+        const int pinned = program->toolkit / 1000;
+        if (std::ranges::count(request.generations, pinned) != std::ssize(request.generations)) {
+            refuse(program->name, " links libraries of CUDA ", pinned, ", so it can use no others");
+        }
+        request.generations = {pinned};
+        for (const bundle::Library library : program->links) {
+            request.features |= bundle::feature_of(library).bit;
+        }
+    }
+    if (request.features == 0 && !program) {
+        refuse("give --features, or --program for an application that needs no NVIDIA library");
+    }
+    if (request.features != 0 && options.sources.empty()) {
+        refuse("--from is required");
+    }
+    for (const std::string& source : options.sources) {
+        request.roots.push_back(folder_argument(source));
+    }
+    if (!options.os.empty()) {
+        request.os = options.os == "windows" ? platform::Os::Windows : platform::Os::Linux;
+    }
+    request.whole_cudnn = calls_cudnn(root, program);
+    request.last_resort = root / "cuda";
+    return request;
+}
 
 }  // namespace
 
 ExitCode make_bundle(const BundleOptions& options) {
-    std::vector<const bundle::Feature*> features;
-    for (const std::string& name : options.features) {
-        const bundle::Feature* feature = bundle::find_feature(lowercase(name));
-        if (feature == nullptr) {
-            return complain(wrong_usage,
-                            cat("\"", name, "\" is not a feature; they are fft, gemm and conv"));
+    if (options.target.empty()) {
+        refuse("--to is empty");
+    }
+    const Path root =
+        platform::resolve(std::filesystem::current_path(), platform::from_utf8(options.target));
+    const Path licence = platform::from_utf8(options.licence);
+    if (!licence.empty() && !platform::is_file(licence)) {
+        refuse("\"", options.licence, "\" is not a file");
+    }
+    const std::optional<Program> program = read_program(options);
+    const Sources sources = find_sources(read_request(options, program, root));
+
+    Update update(root / "cuda");
+    std::map<int, Contents> folders;
+    for (const SourceSet& source : sources.sets) {
+        folders.try_emplace(source.set.cuda, root / "cuda" / cat(source.set.cuda))
+            .first->second.add(source, licence);
+    }
+    std::vector<bundle::Manifest> manifests;
+    std::vector<std::string> warnings = sources.warnings;
+    for (const auto& [cuda, contents] : folders) {
+        if (const Changes changes = contents.changes(); !changes.empty()) {
+            update.stage_folder(cat(cuda), changes);
         }
-        if (std::ranges::count(features, feature) == 0) {
-            features.push_back(feature);
+        std::ranges::copy(contents.manifests(), std::back_inserter(manifests));
+        for (const std::string& library : contents.unlicensed()) {
+            warnings.push_back(cat("NVIDIA's licence for ", library,
+                                   " was not found near its files for CUDA ", cuda,
+                                   "; name it with --license"));
         }
     }
-    std::vector<Path> roots;
-    for (const std::string& source : options.sources) {
-        roots.push_back(platform::from_utf8(source));
-        if (!platform::is_folder(roots.back())) {
-            return complain(wrong_usage, source + " is not a folder");
+    if (program) {
+        const Path path = root / "cuda" / record_name(*program);
+        const std::string text = record_text(*program);
+        if (!platform::is_file(path) || read_text(path, text.size() + 1) != text) {
+            update.stage_file(name_of(path), text);
         }
     }
-    Bundler bundler(platform::from_utf8(options.target));
-    for (const SourceSet& source : find_source_sets(roots, features)) {
-        bundler.add(source);
+    update.commit();
+
+    if (update.empty() && options.quiet) {
+        return yes;
     }
-    platform::print(stdout, bundler.summary());
+    for (const std::string& warning : warnings) {
+        complain(yes, "warning: " + warning);
+    }
+    platform::print(stdout, cat(manifests.empty() ? "" : bundle_summary(manifests, program),
+                                platform::to_utf8(root / "cuda"),
+                                update.empty() ? " is up to date\n" : " is ready\n"));
     return yes;
 }
 

@@ -2,30 +2,35 @@
 #include <gpuship/gpuship.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/disk.hpp"
+#include "core/text.hpp"
 #include "platform/console.hpp"
 #include "platform/modules.hpp"
 
 namespace gpuship::cli {
 namespace {
 
-ExitCode configure(const CheckOptions& options) {
+void configure(const CheckOptions& options) {
     auto settings = sized<gpu_options>();
-    std::string folder;
-    if (!options.folder.empty()) {
-        // On a command line a relative path starts at the working directory, not at the module.
-        const platform::Path path =
-            platform::resolve(std::filesystem::current_path(), platform::from_utf8(options.folder));
-        if (!platform::is_folder(path)) {
-            return complain(wrong_usage, options.folder + " is not a folder");
-        }
-        folder = platform::to_utf8(path);
-        settings.folder = folder.c_str();
-    }
+    // On a command line a relative path starts at the working directory, not at the module.
+    const std::string folder =
+        options.folder.empty() ? "" : platform::to_utf8(folder_argument(options.folder));
+    settings.folder = folder.empty() ? nullptr : folder.c_str();
     const std::string self = platform::to_utf8(platform::own_module());
     settings.probe_helper = self.c_str();
     settings.probe_mode = options.isolate ? GPU_PROBE_ISOLATED : GPU_PROBE_FULL;
     check(gpu_configure(&settings));
-    return yes;
+}
+
+void save(const std::string& file, const std::string& text) {
+    const Path path =
+        file.empty() ? platform::desktop_folder() / "GPU report.txt" : platform::from_utf8(file);
+    write_text(path, text);
+    platform::print(stdout, cat("The report is in ", platform::to_utf8(path), "\n"));
+    // A shortcut's window closes at once.
+    if (file.empty() && platform::is_interactive()) {
+        platform::show_file(path);
+    }
 }
 
 int32_t format_of(const CheckOptions& options) {
@@ -35,17 +40,14 @@ int32_t format_of(const CheckOptions& options) {
 }  // namespace
 
 ExitCode doctor(const CheckOptions& options) {
-    if (const ExitCode code = configure(options); code != yes) {
-        return code;
-    }
-    platform::print(stdout, report(format_of(options)));
+    configure(options);
+    const std::string text = report(format_of(options));
+    options.save ? save(*options.save, text) : platform::print(stdout, text);
     return gpu_available() != 0 ? yes : no;
 }
 
 ExitCode selftest(const CheckOptions& options) {
-    if (const ExitCode code = configure(options); code != yes) {
-        return code;
-    }
+    configure(options);
     char* text = nullptr;
     const gpu_status status = gpu_selftest(format_of(options), &text);
     if (text == nullptr) {

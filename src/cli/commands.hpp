@@ -1,6 +1,8 @@
-// The subcommands of `gpuship`. Each returns its exit code.
+// The subcommands of `gpuship`. Each returns its exit code, or throws: a refused argument is wrong
+// usage, and any other error a no.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +14,7 @@ struct CheckOptions {
     std::string folder;
     bool json = false;
     bool isolate = false;
+    std::optional<std::string> save;  // empty for a file on the desktop
 };
 
 ExitCode doctor(const CheckOptions& options);
@@ -29,9 +32,35 @@ struct BundleOptions {
     std::vector<std::string> sources;
     std::vector<std::string> features;
     std::string target;
+    std::vector<int> generations;
+    std::string os;
+    std::string licence;
+    bool quiet = false;
+
+    // The application's own CUDA code
+    std::string program;
+    std::string toolkit;
+    std::vector<std::string> architectures;
+    std::vector<std::string> links;
+    std::string least_driver;
 };
 
 ExitCode make_bundle(const BundleOptions& options);
+
+struct VerifyOptions {
+    std::string folder;
+    bool json = false;
+};
+
+ExitCode verify(const VerifyOptions& options);
+
+struct InstallerOptions {
+    std::string folder;
+    std::string format;
+    std::string target;
+};
+
+ExitCode list_for_installer(const InstallerOptions& options);
 
 // Prints `message` as the command's complaint.
 ExitCode complain(ExitCode code, const std::string& message);

@@ -21,6 +21,77 @@ CLI::App* add_check(CLI::App& app, const char* name, const char* description,
     return command;
 }
 
+CLI::App* add_driver(CLI::App& app, DriverOptions& options) {
+    CLI::App* command =
+        app.add_subcommand("driver", "What a driver version that a customer reports can run");
+    command
+        ->add_option("VERSION", options.version,
+                     "From Device Manager, nvidia-smi or a Linux package")
+        ->required();
+    command->add_option("--cc", options.capability, "The card's compute capability, such as 6.1");
+    command->add_flag("--json", options.json, "Print JSON");
+    return command;
+}
+
+CLI::App* add_bundle(CLI::App& app, BundleOptions& options) {
+    CLI::App* command = app.add_subcommand(
+        "bundle", "Copy just the needed NVIDIA files into an application's folder");
+    command->add_option("--from", options.sources,
+                        "Folders to search: a toolkit, cuDNN, unpacked wheels");
+    command->add_option("--features", options.features, "Any of fft, gemm and conv")
+        ->delimiter(',');
+    command
+        ->add_option("--to", options.target, "The application's folder; files go in cuda/<major>/")
+        ->required();
+    command
+        ->add_option("--cuda", options.generations,
+                     "The generations to bundle; by default all that are found")
+        ->delimiter(',')
+        ->check(CLI::Range(generations.back().cuda, generations.front().cuda));
+    command->add_option("--os", options.os, "Whose files to take, if both are found")
+        ->check(CLI::IsMember({"windows", "linux"}));
+    command->add_option("--license", options.licence,
+                        "NVIDIA's licence text, for files that have none near them");
+    command->add_flag("--quiet", options.quiet, "Print nothing if the bundle is up to date");
+
+    CLI::Option* program =
+        command->add_option("--program", options.program,
+                            "Record, under this name, what the application's own CUDA code needs");
+    command
+        ->add_option("--toolkit", options.toolkit,
+                     "The CUDA that it was compiled with, such as 12.4")
+        ->needs(program);
+    command
+        ->add_option("--architectures", options.architectures,
+                     "Its kernels', such as 61-real,75; once for each part that differs")
+        ->needs(program);
+    command
+        ->add_option("--links", options.links,
+                     "Those of cufft, cublas, cublaslt and cudnn that it calls itself")
+        ->delimiter(',')
+        ->needs(program);
+    command->add_option("--least-driver", options.least_driver, "The oldest driver that it accepts")
+        ->needs(program);
+    return command;
+}
+
+CLI::App* add_verify(CLI::App& app, VerifyOptions& options) {
+    CLI::App* command = app.add_subcommand("verify", "Are the shipped files whole");
+    command->add_option("FOLDER", options.folder, "The application's folder")->required();
+    command->add_flag("--json", options.json, "Print JSON");
+    return command;
+}
+
+void add_installer(CLI::App& app, InstallerOptions& options) {
+    CLI::App* command =
+        app.add_subcommand("installer", "List an application's files for an installer's script");
+    command->add_option("FOLDER", options.folder, "The application's folder")->required();
+    command->add_option("--format", options.format, "The script's language")
+        ->check(CLI::IsMember({"nsis", "wix", "inno"}))
+        ->required();
+    command->add_option("--to", options.target, "The file to write")->required();
+}
+
 int run(std::vector<std::string> arguments) {
     if (arguments.size() == 2 && arguments[1] == probe::helper_argument) {
         platform::fail_quietly();
@@ -38,36 +109,25 @@ int run(std::vector<std::string> arguments) {
     app.allow_windows_style_options(false);
 
     CheckOptions check;
-    const CLI::App* doctor_command =
+    CLI::App* doctor_command =
         add_check(app, "doctor", "Can this machine use the GPU, and if not, what to do", check);
     const CLI::App* selftest_command =
         add_check(app, "selftest", "Get a known answer from every shipped feature", check);
 
+    std::string saved_file;
+    const CLI::Option* save =
+        doctor_command
+            ->add_option("--save", saved_file,
+                         "Write the report to this file, or else to the desktop")
+            ->expected(0, 1);
     DriverOptions driver_options;
-    CLI::App* driver_command =
-        app.add_subcommand("driver", "What a driver version that a customer reports can run");
-    driver_command
-        ->add_option("VERSION", driver_options.version,
-                     "From Device Manager, nvidia-smi or a Linux package")
-        ->required();
-    driver_command->add_option("--cc", driver_options.capability,
-                               "The card's compute capability, such as 6.1");
-    driver_command->add_flag("--json", driver_options.json, "Print JSON");
-
+    const CLI::App* driver_command = add_driver(app, driver_options);
     BundleOptions bundle_options;
-    CLI::App* bundle_command = app.add_subcommand(
-        "bundle", "Copy just the needed NVIDIA files into an application's folder");
-    bundle_command
-        ->add_option("--from", bundle_options.sources,
-                     "Folders to search: a toolkit, cuDNN, unpacked wheels")
-        ->required();
-    bundle_command->add_option("--features", bundle_options.features, "Any of fft, gemm and conv")
-        ->delimiter(',')
-        ->required();
-    bundle_command
-        ->add_option("--to", bundle_options.target,
-                     "The application's folder; files go in cuda/<major>/")
-        ->required();
+    const CLI::App* bundle_command = add_bundle(app, bundle_options);
+    VerifyOptions verify_options;
+    const CLI::App* verify_command = add_verify(app, verify_options);
+    InstallerOptions installer_options;
+    add_installer(app, installer_options);
 
     try {
         // CLI11 takes them last first, and without the program's name.
@@ -82,10 +142,15 @@ int run(std::vector<std::string> arguments) {
         platform::print(stderr, app.help());
         return wrong_usage;
     }
+    if (*save) {
+        check.save = saved_file;
+    }
     return *doctor_command     ? doctor(check)
            : *selftest_command ? selftest(check)
            : *driver_command   ? explain_driver(driver_options)
-                               : make_bundle(bundle_options);
+           : *bundle_command   ? make_bundle(bundle_options)
+           : *verify_command   ? verify(verify_options)
+                               : list_for_installer(installer_options);
 }
 
 }  // namespace
@@ -101,6 +166,9 @@ int main(int count, char** arguments) {
     using namespace gpuship;
     try {
         return cli::run(platform::program_arguments(count, arguments));
+    } catch (const Error& error) {
+        return cli::complain(
+            error.status == GPU_ERROR_INVALID_ARGUMENT ? cli::wrong_usage : cli::no, error.cause);
     } catch (const std::exception& error) {
         return cli::complain(cli::no, error.what());
     }

@@ -2,6 +2,8 @@
 
 #include <iterator>
 
+#include "cli/update.hpp"
+
 namespace gpuship::cli {
 namespace {
 
@@ -11,7 +13,6 @@ using bundle::Library;
 using bundle::LibrarySet;
 using bundle::Part;
 using platform::Os;
-using platform::Path;
 
 // NVIDIA's libraries in one folder.
 struct Folder {
@@ -27,17 +28,15 @@ struct Folder {
     }
 };
 
-// Deep enough for site-packages/nvidia/cu13/bin/x86_64, and an end to loops of links.
-constexpr int max_depth = 6;
+// Deep enough to go from a virtual environment to site-packages/nvidia/cu13/bin/x86_64.
+constexpr int max_depth = 8;
 
-void search(const Path& path, int depth, std::vector<Folder>& folders) {
-    std::vector<Path> entries;
+void search(const Path& path, int depth, std::set<Path>& seen, std::vector<Folder>& folders) {
     std::error_code code;
-    for (fs::directory_iterator entry(path, code), end; !code && entry != end;
-         entry.increment(code)) {
-        entries.push_back(entry->path());
+    if (const Path real = fs::canonical(path, code); !code && !seen.insert(real).second) {
+        return;
     }
-    std::ranges::sort(entries);
+    const std::vector<Path> entries = platform::list_folder(path);
     Folder folder{path, {}};
     std::ranges::copy_if(entries, std::back_inserter(folder.files), [](const Path& entry) {
         return bundle::is_toolkit_library(platform::to_utf8(entry.filename())) &&
@@ -48,16 +47,39 @@ void search(const Path& path, int depth, std::vector<Folder>& folders) {
     }
     for (const Path& entry : entries) {
         // The toolkit's stubs have the right names and no code.
-        if (depth < max_depth && entry.filename() != "stubs" && platform::is_folder(entry)) {
-            search(entry, depth + 1, folders);
+        if (depth < max_depth && entry.filename() != "stubs" && !is_unfinished(name_of(entry)) &&
+            platform::is_folder(entry)) {
+            search(entry, depth + 1, seen, folders);
         }
     }
 }
 
+// On Linux only a file's full name tells its release, as in libcublas.so.13.1.0.3.
+std::optional<Version> version_in_name(const Path& path) {
+    std::error_code ignored;
+    const std::string name = name_of(fs::canonical(path, ignored));
+    const size_t at = name.find(".so.");
+    const auto version = Version::parse(at == std::string::npos ? "" : name.substr(at + 4));
+    return version && version->size() >= 3
+               ? std::optional(Version::of((*version)[0], (*version)[1], (*version)[2]))
+               : std::nullopt;
+}
+
+void check_names(LibrarySet& set) {
+    std::vector<bundle::SetFile> files = set.files;
+    for (bundle::SetFile& file : files) {
+        file.version = version_in_name(file.path);
+        if (!set.version && file.part->library == set.feature->library) {
+            set.version = file.version;
+        }
+    }
+    bundle::check_one_release(files);
+}
+
 class Finder {
 public:
-    Finder(const std::vector<Folder>& folders, Os os, int cuda)
-        : folders_(folders), os_(os), cuda_(cuda) {}
+    Finder(const std::vector<Folder>& folders, Os os, int cuda, bool whole_cudnn)
+        : folders_(folders), os_(os), cuda_(cuda), whole_cudnn_(whole_cudnn) {}
 
     // Nothing if no folder has any file of the feature's own library.
     [[nodiscard]] std::optional<LibrarySet> set_for(const Feature& feature) const {
@@ -70,9 +92,20 @@ public:
         set.cuda = cuda_;
         set.folder = home->path;
         bundle::inspect_files(set, os_, [&](const Part& part) {
-            const Folder* folder = folder_of(part.library);
-            return (folder != nullptr ? folder : home)->find(part.file_name(os_, cuda_));
+            const Folder* folder = part.library == feature.library ? home : folder_of(part.library);
+            return part.role == bundle::Role::Extra && !whole_cudnn_
+                       ? Path()
+                       : (folder != nullptr ? folder : home)->find(part.file_name(os_, cuda_));
         });
+        if (!set.problem) {
+            set.problem = problem_of([&] { check_names(set); });
+        }
+        // Every release has that part.
+        const Path advanced = home->find(bundle::part_named("cudnn_adv").file_name(os_, cuda_));
+        if (!set.problem && whole_cudnn_ && feature.library == Library::Cudnn &&
+            !platform::is_file(advanced)) {
+            set.problem = bundle::missing_file(advanced);
+        }
         return set;
     }
 
@@ -107,61 +140,102 @@ private:
     const std::vector<Folder>& folders_;
     Os os_;
     int cuda_;
+    bool whole_cudnn_;
 };
 
-// What one system and generation lacks, or why its files will not do.
+// One system and generation: its sets, and the libraries that it lacks.
 struct Attempt {
+    int cuda = 0;
     std::vector<SourceSet> sets;
     std::vector<std::string> absent;
+
+    [[nodiscard]] std::string shortfall(bool with_generation) const {
+        return cat("the --from folders have no ", join(absent, " and no "),
+                   with_generation ? cat(" for CUDA ", cuda) : "");
+    }
 };
 
-Attempt attempt(const std::vector<Folder>& folders, const std::vector<const Feature*>& features,
-                Os os, int cuda) {
-    Attempt result;
-    for (const Feature* feature : features) {
-        if (std::optional<LibrarySet> set = Finder(folders, os, cuda).set_for(*feature)) {
+Attempt attempt(const std::vector<Folder>& folders, const Request& request, Os os, int cuda) {
+    Attempt result{cuda, {}, {}};
+    const Finder finder(folders, os, cuda, request.whole_cudnn);
+    for (const Feature& feature : bundle::features()) {
+        if ((request.features & feature.bit) == 0) {
+            continue;
+        }
+        if (std::optional<LibrarySet> set = finder.set_for(feature)) {
             result.sets.push_back({os, *std::move(set)});
         } else {
             result.absent.push_back(
-                cat(library_name(feature->library), " (for \"", feature->name, "\")"));
+                cat(library_name(feature.library), " (for \"", feature.name, "\")"));
         }
     }
     return result;
 }
 
+// That of the system which has the most of what is asked for.
+Attempt best_attempt(const std::vector<Folder>& folders, const Request& request, int cuda) {
+    if (request.os) {
+        return attempt(folders, request, *request.os, cuda);
+    }
+    Attempt windows = attempt(folders, request, Os::Windows, cuda);
+    Attempt best = attempt(folders, request, Os::Linux, cuda);
+    if (windows.absent.empty() && best.absent.empty()) {
+        std::ranges::copy(windows.sets, std::back_inserter(best.sets));
+    }
+    return windows.absent.size() < best.absent.size() ? windows : best;
+}
+
+std::vector<Folder> find_folders(const Request& request) {
+    std::vector<Folder> folders;
+    for (const Path& root : request.roots) {
+        std::set<Path> seen;
+        search(root, 0, seen, folders);
+    }
+    std::ranges::stable_partition(folders, [&](const Folder& folder) {
+        return !platform::same_file(folder.path.parent_path(), request.last_resort);
+    });
+    return folders;
+}
+
 }  // namespace
 
-std::vector<SourceSet> find_source_sets(const std::vector<Path>& roots,
-                                        const std::vector<const Feature*>& features) {
-    std::vector<Folder> folders;
-    for (const Path& root : roots) {
-        search(root, 0, folders);
+Sources find_sources(const Request& request) {
+    Sources result;
+    if (request.features == 0) {
+        return result;
     }
-    std::vector<SourceSet> whole;
-    Attempt nearest = attempt({}, features, platform::host_os(), generations.front().cuda);
-    for (const Os os : {Os::Windows, Os::Linux}) {
-        for (const Generation& generation : generations) {
-            Attempt result = attempt(folders, features, os, generation.cuda);
-            if (result.absent.empty()) {
-                std::ranges::copy(result.sets, std::back_inserter(whole));
-            } else if (result.absent.size() < nearest.absent.size()) {
-                nearest = std::move(result);
-            }
+    const std::vector<Folder> folders = find_folders(request);
+    std::optional<Attempt> nearest;
+    for (const Generation& generation : generations) {
+        const bool is_asked_for = std::ranges::count(request.generations, generation.cuda) != 0;
+        if (!is_asked_for && !request.generations.empty()) {
+            continue;
+        }
+        const Attempt found = best_attempt(folders, request, generation.cuda);
+        if (found.absent.empty()) {
+            std::ranges::copy(found.sets, std::back_inserter(result.sets));
+            continue;
+        }
+        if (is_asked_for) {
+            throw Error(GPU_ERROR_LIBRARY_MISSING, found.shortfall(true));
+        }
+        if (!found.sets.empty()) {
+            result.warnings.push_back(found.shortfall(true) + ", so that generation is left out");
+        }
+        if (!nearest || found.absent.size() < nearest->absent.size()) {
+            nearest = found;
         }
     }
-    for (const SourceSet& source : whole) {
+    for (const SourceSet& source : result.sets) {
+        if (source.os != result.sets.front().os) {
+            refuse("--from holds both Windows and Linux libraries; choose with --os");
+        }
         throw_if(source.set.problem);
-        if (source.os != whole.front().os) {
-            refuse("--from holds both Windows and Linux libraries; name the folders of one system");
-        }
     }
-    if (whole.empty()) {
-        const std::string generation =
-            nearest.sets.empty() ? "" : cat(" for CUDA ", nearest.sets.front().set.cuda);
-        throw Error(GPU_ERROR_LIBRARY_MISSING, cat("the --from folders have no ",
-                                                   join(nearest.absent, " and no "), generation));
+    if (result.sets.empty() && nearest) {
+        throw Error(GPU_ERROR_LIBRARY_MISSING, nearest->shortfall(!nearest->sets.empty()));
     }
-    return whole;
+    return result;
 }
 
 }  // namespace gpuship::cli

@@ -5,14 +5,27 @@
 
 namespace gpuship::cli {
 
+struct Request {
+    std::vector<platform::Path> roots;  // earlier ones win
+    uint32_t features = 0;
+    std::vector<int> generations;    // that must all be there; by default those that are
+    std::optional<platform::Os> os;  // by default that of the files
+    bool whole_cudnn = false;        // with the parts that gpuship itself does not need
+    platform::Path last_resort;      // a folder that every other wins over: the bundle itself
+};
+
 struct SourceSet {
     platform::Os os;
     bundle::LibrarySet set;
 };
 
-// Whole sets for all of `features`, for each system and CUDA major version that has them all.
-// Earlier roots win. Throws, naming what is missing or wrong, if there is none.
-std::vector<SourceSet> find_source_sets(const std::vector<platform::Path>& roots,
-                                        const std::vector<const bundle::Feature*>& features);
+struct Sources {
+    std::vector<SourceSet> sets;
+    std::vector<std::string> warnings;
+};
+
+// Whole sets for all the features, for each generation that has them all. Throws, naming what is
+// missing or wrong, if there is none.
+Sources find_sources(const Request& request);
 
 }  // namespace gpuship::cli

@@ -26,6 +26,8 @@ std::string cat(const Parts&... parts) {
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+
 // ASCII letters only, which is all that NVIDIA's file names use.
 std::string lowercase(std::string_view text);
 

@@ -6,6 +6,7 @@
 #include "core/immortal.hpp"
 #include "core/log.hpp"
 #include "loader/options.hpp"
+#include "loader/programs.hpp"
 #include "platform/process.hpp"
 #include "probe/verdict.hpp"
 
@@ -18,14 +19,6 @@ struct State {
     std::optional<probe::Summary> isolated;
     std::optional<probe::Facts> facts;
 };
-
-void check_enabled() {
-    const std::string value = platform::environment("GPUSHIP_DISABLE").value_or("");
-    if (!value.empty() && value != "0") {
-        throw Error(GPU_ERROR_DISABLED,
-                    cat("The GPU is turned off by GPUSHIP_DISABLE=", value, " in the environment"));
-    }
-}
 
 // Call it with the lock held.
 const probe::Summary& isolated_summary(State& state, const Options& chosen) {
@@ -40,16 +33,26 @@ const probe::Summary& isolated_summary(State& state, const Options& chosen) {
 
 }  // namespace
 
+void check_enabled() {
+    const std::string value = platform::environment("GPUSHIP_DISABLE").value_or("");
+    if (!value.empty() && value != "0") {
+        throw Error(GPU_ERROR_DISABLED,
+                    cat("The GPU is turned off by GPUSHIP_DISABLE=", value, " in the environment"));
+    }
+}
+
 const probe::Facts& driver_facts() {
     const Options& chosen = options();
     check_enabled();
     auto& state = immortal<State>();
     const std::lock_guard lock(state.mutex);
     if (!state.facts) {
-        if (chosen.isolate_probe || state.isolated) {
-            throw_if(isolated_summary(state, chosen).problem);
+        std::vector<bundle::Program> programs = read_programs();
+        if ((chosen.isolate_probe || state.isolated) && isolated_summary(state, chosen).problem) {
+            throw_if(probe::with_programs(*state.isolated, programs).problem);
         }
         probe::Facts facts = probe::gather_from_driver();
+        facts.programs = std::move(programs);
         if (!facts.library_path.empty()) {
             platform::watch_for_fork();
             platform::watch_for_exit();
@@ -70,13 +73,14 @@ probe::Summary run_probe(int32_t mode) {
     const Options& chosen = options();
     check_enabled();
     if (mode == GPU_PROBE_QUICK) {
-        const probe::Facts facts = probe::gather_from_system();
+        probe::Facts facts = probe::gather_from_system();
+        facts.programs = read_programs();
         return probe::summarize(facts, probe::quick_verdict(facts));
     }
     if (mode == GPU_PROBE_ISOLATED) {
         auto& state = immortal<State>();
         const std::lock_guard lock(state.mutex);
-        return isolated_summary(state, chosen);
+        return probe::with_programs(isolated_summary(state, chosen), read_programs());
     }
     const probe::Facts& facts = driver_facts();
     return probe::summarize(facts, probe::full_verdict(facts));

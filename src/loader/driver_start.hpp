@@ -5,6 +5,9 @@
 
 namespace gpuship::loader {
 
+// Throws if GPUSHIP_DISABLE turns the GPU off.
+void check_enabled();
+
 // What starting the driver showed, whatever the verdict on it. Throws if it must not be started.
 const probe::Facts& driver_facts();
 

@@ -5,9 +5,7 @@
 
 #include "core/immortal.hpp"
 #include "core/log.hpp"
-#include "core/status.hpp"
 #include "loader/host_modules.hpp"
-#include "loader/load_set.hpp"
 #include "loader/options.hpp"
 #include "platform/process.hpp"
 #include "probe/verdict.hpp"
@@ -20,7 +18,7 @@ using bundle::LibrarySet;
 using platform::Path;
 
 struct FeatureState {
-    std::optional<LibrarySet> loaded;
+    const LibrarySet* loaded = nullptr;
     Problem problem;  // one that asking again would not change
     bool used = false;
 };
@@ -28,29 +26,40 @@ struct FeatureState {
 struct State {
     std::mutex mutex;
     std::optional<Selection> selection;  // set once, and then never changed
-    LoadedLibraries libraries;
+    int preferred_cuda = 0;
     std::vector<Path> strangers;
     std::map<uint32_t, FeatureState> features;
 };
 
-bundle::Target target_for(const probe::Facts& facts, const driver::DeviceFacts& device,
-                          uint32_t required_features) {
-    return {facts.machine.os,  facts.answer.cuda_version, facts.driver_version, device.name,
-            device.capability, required_features,         options().pinned_cuda};
+// That of the options, else that of the libraries that the application links, else `fallback`.
+int pinned_generation(const std::vector<Link>& links, int fallback) {
+    const auto agrees = [&](const Link& link) { return link.cuda == links.front().cuda; };
+    return options().pinned_cuda != 0                             ? options().pinned_cuda
+           : !links.empty() && std::ranges::all_of(links, agrees) ? links.front().cuda
+                                                                  : fallback;
 }
 
 // The best card is open to computing, serves the most required features, and is the fastest.
-Selection select(const probe::Facts& facts, const std::vector<LibrarySet>& shipped) {
+Selection select(const probe::Facts& facts, int preferred_cuda) {
+    throw_if(probe::full_verdict(facts));
+    const std::vector<LibrarySet> shipped =
+        bundle::find_sets(options().folder, platform::host_os());
     Selection best;
     const std::vector<Path> modules = platform::loaded_modules();
     for (const LibrarySet& set : shipped) {
         best.sets.push_back(with_host_modules(set, modules));
     }
-    const uint32_t required = options().required_features != 0 ? options().required_features
-                                                               : bundle::shipped_features(shipped);
+    const uint32_t required = required_features(shipped, facts);
+    const int pinned = pinned_generation(links_of(facts.programs), preferred_cuda);
     std::tuple<bool, int, int64_t> best_merit;
     for (const driver::DeviceFacts& device : facts.devices) {
-        const bundle::Target target = target_for(facts, device, required);
+        const bundle::Target target{facts.machine.os,
+                                    facts.answer.cuda_version,
+                                    facts.driver_version,
+                                    device.name,
+                                    device.capability,
+                                    required,
+                                    pinned};
         const bundle::Choice choice = bundle::choose(best.sets, target);
         const std::tuple merit(!device.prohibited, std::popcount(choice.features & required),
                                int64_t{device.multiprocessors} * device.clock_khz);
@@ -65,36 +74,41 @@ Selection select(const probe::Facts& facts, const std::vector<LibrarySet>& shipp
     return best;
 }
 
-// Call it with the lock held.
-LibrarySet load_feature(State& state, const Selection& chosen, const Feature& feature) {
-    const LibrarySet& picked =
-        bundle::pick(chosen.sets, chosen.target, feature, chosen.choice.cuda, options().folder);
-    // The host may have loaded more since the choice was made, and files may have changed.
-    const std::vector<LibrarySet> current =
-        bundle::find_sets(options().folder, platform::host_os());
-    const auto same = std::ranges::find_if(
-        current, [&](const LibrarySet& set) { return bundle::same_place(set, picked); });
-    if (same == current.end()) {
-        throw bundle::missing_file(picked.folder / picked.files.back().name);
-    }
-    LibrarySet set = with_host_modules(*same, platform::loaded_modules());
-    throw_if(set.problem);
-    load_set(set, options().verify_hashes, state.libraries);
-    platform::watch_for_exit();
-    return set;
-}
-
 }  // namespace
+
+uint32_t required_features(const std::vector<LibrarySet>& shipped, const probe::Facts& facts) {
+    uint32_t required = options().required_features != 0 ? options().required_features
+                                                         : bundle::shipped_features(shipped);
+    for (const Link link : links_of(facts.programs)) {
+        required |=
+            link.library == bundle::Library::CublasLt ? 0 : bundle::feature_of(link.library).bit;
+    }
+    return required;
+}
 
 const Selection& selection() {
     const probe::Facts& facts = driver_facts();
     auto& state = immortal<State>();
     const std::lock_guard lock(state.mutex);
     if (!state.selection) {
-        throw_if(probe::full_verdict(facts));
-        state.selection = select(facts, bundle::find_sets(options().folder, platform::host_os()));
+        state.selection = select(facts, state.preferred_cuda);
     }
     return *state.selection;
+}
+
+bundle::Target default_target(int cuda) {
+    const probe::Facts& facts = driver_facts();
+    auto& state = immortal<State>();
+    const std::lock_guard lock(state.mutex);
+    bundle::Target target = state.selection ? state.selection->target : select(facts, cuda).target;
+    target.pinned_cuda = 0;
+    return target;
+}
+
+void prefer_generation(int cuda) {
+    auto& state = immortal<State>();
+    const std::lock_guard lock(state.mutex);
+    state.preferred_cuda = state.preferred_cuda == 0 ? cuda : state.preferred_cuda;
 }
 
 void require_feature(const Feature& feature, const driver::DeviceFacts& device) {
@@ -103,34 +117,19 @@ void require_feature(const Feature& feature, const driver::DeviceFacts& device) 
     const std::lock_guard lock(state.mutex);
     FeatureState& known = state.features[feature.bit];
     throw_if(known.problem);
-    if (!known.loaded) {
-        try {
-            known.loaded = load_feature(state, chosen, feature);
-        } catch (const Error& error) {
-            if (!is_transient(error.status)) {
-                known.problem = error;
-            }
-            throw;
-        }
+    const Link link{feature.library, chosen.choice.cuda};
+    if (known.loaded == nullptr) {
+        const LibrarySet& set = load_once(
+            bundle::pick(chosen.sets, chosen.target, feature, link.cuda, options().folder));
+        bind_table(*find_loaded(link));
+        known.loaded = &set;
     }
     bundle::Target target;
     target.card_name = device.name;
     target.capability = device.capability;
-    const LoadedLibrary& library = state.libraries.at(feature.library);
+    const LoadedLibrary& library = *find_loaded(link);
     throw_if(bundle::card_obstacle(feature.library, chosen.choice.cuda, library.version,
                                    library.cards, target));
-}
-
-std::vector<LibrarySet> loaded_sets() {
-    auto& state = immortal<State>();
-    const std::lock_guard lock(state.mutex);
-    std::vector<LibrarySet> sets;
-    for (const auto& [bit, known] : state.features) {
-        if (known.loaded) {
-            sets.push_back(*known.loaded);
-        }
-    }
-    return sets;
 }
 
 OriginWatch::OriginWatch() : before_(platform::loaded_modules()) {}
@@ -186,7 +185,7 @@ void use_feature(uint32_t feature_bit, const driver::DeviceFacts& device,
         const auto is_its_twin = [&](const bundle::SetFile& file) {
             return bundle::is_file_named(platform::to_utf8(path.filename()), file.name);
         };
-        if (known.loaded && std::ranges::any_of(known.loaded->files, is_its_twin)) {
+        if (std::ranges::any_of(known.loaded->files, is_its_twin)) {
             known.problem = from_outside(path);
         }
     }

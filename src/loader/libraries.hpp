@@ -3,6 +3,7 @@
 
 #include "bundle/choose.hpp"
 #include "loader/driver_start.hpp"
+#include "loader/mapped_sets.hpp"
 
 namespace gpuship::loader {
 
@@ -17,11 +18,18 @@ struct Selection {
 // Throws the driver's or the card's verdict.
 const Selection& selection();
 
+// The default card, or the one that it would be for `cuda`. It fixes no choice, and pins nothing.
+bundle::Target default_target(int cuda);
+
+// The application uses this generation, so a choice that is still to be made takes it too.
+void prefer_generation(int cuda);
+
+// Those that gpu_available() insists on.
+uint32_t required_features(const std::vector<bundle::LibrarySet>& shipped,
+                           const probe::Facts& facts);
+
 // Loads `feature` unless it is loaded, and throws unless it can run on `device`.
 void require_feature(const bundle::Feature& feature, const driver::DeviceFacts& device);
-
-// The sets that are loaded, as they were loaded.
-std::vector<bundle::LibrarySet> loaded_sets();
 
 // NVIDIA's libraries open further files by bare name when first used. This notices any that came
 // from outside the loaded sets while it lived.

@@ -15,17 +15,10 @@ using bundle::SetFile;
 using platform::LoadFailure;
 using platform::to_utf8;
 
-struct Binding {
-    shim::MissingExports (*bind)(const platform::Module&);
-    Version (*version)();
-};
-
-Binding binding_of(Library library) {
-    constexpr std::array<Binding, 4> bindings = {{{cufft::bind, cufft::version},
-                                                  {cublaslt::bind, cublaslt::version},
-                                                  {cublas::bind, cublas::version},
-                                                  {cudnn::bind, cudnn::version}}};
-    return bindings.at(static_cast<size_t>(library));
+shim::Identity identify(Library library, const platform::Module& module) {
+    constexpr std::array functions = {cufft::identify, cublaslt::identify, cublas::identify,
+                                      cudnn::identify};
+    return functions.at(static_cast<size_t>(library))(module);
 }
 
 // The system names the file that was asked for, when what is absent is one of its imports.
@@ -77,33 +70,37 @@ Error mismatch(const SetFile& file, const std::string& what, std::string found,
         .with_file(to_utf8(file.path));
 }
 
-LoadedLibrary bind_library(const SetFile& file, const platform::Module& module,
-                           const LibrarySet& set, const LoadedLibraries& loaded) {
-    const int cuda = set.cuda;
-    const std::optional<Version>& expected = set.version;
-    const Library library = file.part->library;
-    const Binding binding = binding_of(library);
-    if (const shim::MissingExports missing = binding.bind(module); !missing.empty()) {
-        const std::string version = file.version ? file.version->text() : "";
-        throw mismatch(
-            file,
-            cat(version.empty() ? "" : cat("is version ", version, " and "), "lacks ",
-                missing.front(), ", so it is not the ", library_name(library), " for CUDA ", cuda),
-            version, "");
-    }
-    Version version;
+shim::Identity identify_file(const SetFile& file, const platform::Module& module,
+                             const LibrarySet& set) {
     try {
-        version = binding.version();
+        return identify(file.part->library, module);
     } catch (const Error& error) {
-        if (error.status != GPU_ERROR_LIBRARY_MISMATCH || !expected) {
+        if (error.status != GPU_ERROR_LIBRARY_MISMATCH || !set.version) {
             throw;
         }
         throw error
             .restated(error.status, cat(error.cause, ": some in ", to_utf8(file.path.parent_path()),
-                                        " are ", expected->text(), " and some are not"))
-            .with_versions("", expected->text());
+                                        " are ", set.version->text(), " and some are not"))
+            .with_versions("", set.version->text());
     }
-    LoadedLibrary result{version, bundle::card_range(library, cuda, version)};
+}
+
+LoadedLibrary check_library(const SetFile& file, const platform::Module& module,
+                            const LibrarySet& set, const LoadedLibraries& loaded) {
+    const int cuda = set.cuda;
+    const Library library = file.part->library;
+    const shim::Identity identity = identify_file(file, module, set);
+    if (!identity.missing.empty()) {
+        const std::string version = file.version ? file.version->text() : "";
+        throw mismatch(file,
+                       cat(version.empty() ? "" : cat("is version ", version, " and "), "lacks ",
+                           identity.missing.front(), ", so it is not the ", library_name(library),
+                           " for CUDA ", cuda),
+                       version, "");
+    }
+    const Version& version = identity.version;
+    LoadedLibrary result{file, module,  {},
+                         cuda, version, bundle::card_range(library, cuda, version)};
     const int built_for = library == Library::Cudnn   ? cudnn::cuda_major()
                           : library == Library::Cufft ? version[0] + 1
                                                       : version[0];
@@ -133,7 +130,7 @@ void alias_cudnn_parts(const LibrarySet& set) {
         return;
     }
     for (const SetFile& file : set.files) {
-        if (file.part->library == Library::Cudnn && !file.part->is_entry) {
+        if (file.part->library == Library::Cudnn && file.part->role != bundle::Role::Entry) {
             platform::alias_module(cat(file.name, ".", (*set.version)[1], ".", (*set.version)[2]),
                                    file.name);
         }
@@ -168,6 +165,7 @@ Error explain_failure(const LoadFailure& failure, const SetFile& file, const Lib
 void load_set(LibrarySet& set, bool verify_hashes, LoadedLibraries& loaded) {
     const auto is_new = [&](const SetFile& file) { return !loaded.contains(file.part->library); };
     std::vector<std::pair<const SetFile*, platform::Module>> entries;
+    std::map<Library, std::vector<platform::Module>> parts;
     for (const SetFile& file : set.files) {
         if (verify_hashes && is_new(file)) {
             bundle::verify_hash(file);
@@ -177,15 +175,19 @@ void load_set(LibrarySet& set, bool verify_hashes, LoadedLibraries& loaded) {
         if (is_new(file)) {
             const platform::Module module = map_file(file, set);
             log(GPU_LOG_INFO, file.adopted ? "Adopted " : "Loaded ", to_utf8(file.path));
-            if (file.part->is_entry) {
+            if (file.part->role == bundle::Role::Entry) {
                 entries.emplace_back(&file, module);
+            } else {
+                parts[file.part->library].push_back(module);
             }
         }
     }
     alias_cudnn_parts(set);
     for (const auto& [file, module] : entries) {
         try {
-            loaded.emplace(file->part->library, bind_library(*file, module, set, loaded));
+            LoadedLibrary library = check_library(*file, module, set, loaded);
+            library.parts = parts[file->part->library];
+            loaded.emplace(file->part->library, std::move(library));
         } catch (const Error& error) {
             throw file->adopted ? conflict(*file, error.cause) : error;
         }
@@ -194,6 +196,15 @@ void load_set(LibrarySet& set, bool verify_hashes, LoadedLibraries& loaded) {
         file.version = file.version.value_or(loaded.at(file.part->library).version);
     }
     set.version = set.version.value_or(loaded.at(set.feature->library).version);
+}
+
+void bind_table(const LoadedLibrary& library) {
+    // A process can hold one cuDNN only, which was bound as it was identified.
+    if (library.file.part->library == Library::Cufft) {
+        cufft::bind(library.module);
+    } else if (library.file.part->library == Library::Cublas) {
+        cublas::bind(library.module);
+    }
 }
 
 }  // namespace gpuship::loader

@@ -34,7 +34,27 @@ Path default_helper(const Path& module_folder) {
                : module_folder / name;
 }
 
+bundle::Program read_program(const gpu_options& given) {
+    bundle::Program program;
+    program.toolkit = given.toolkit_version;
+    if (program.toolkit != 0) {
+        in_range("options->toolkit_version", program.toolkit, 1000, 99'990);
+    }
+    if (given.architectures != nullptr) {
+        program.kernels.push_back(
+            Architectures::parse("options->architectures", given.architectures));
+    }
+    if (given.least_driver != nullptr) {
+        program.least_driver = Version::parse(given.least_driver);
+        if (!program.least_driver) {
+            refuse("options->least_driver must be a version such as 551.61");
+        }
+    }
+    return program;
+}
+
 Options read_options(const gpu_options& given) {
+    in_range("options->reserved", given.reserved, 0, 0);
     check_flags("options->flags", given.flags, GPU_OPTION_VERIFY_HASHES);
     check_flags("options->required_features", given.required_features, bundle::all_feature_bits());
     if (given.cuda_major != 0 && find_generation(given.cuda_major) == nullptr) {
@@ -55,6 +75,7 @@ Options read_options(const gpu_options& given) {
                                   {GPU_PROBE_FULL, GPU_PROBE_ISOLATED}) == GPU_PROBE_ISOLATED;
     result.probe_timeout =
         std::chrono::milliseconds(given.probe_timeout_ms == 0 ? 90'000 : given.probe_timeout_ms);
+    result.program = read_program(given);
     return result;
 }
 

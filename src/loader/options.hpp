@@ -5,7 +5,7 @@
 
 #include <chrono>
 
-#include "platform/files.hpp"
+#include "bundle/program.hpp"
 
 namespace gpuship::loader {
 
@@ -17,6 +17,7 @@ struct Options {
     bool verify_hashes = false;
     bool isolate_probe = false;
     std::chrono::milliseconds probe_timeout{};
+    bundle::Program program;
 
     bool operator==(const Options&) const = default;
 };

@@ -17,7 +17,7 @@ void File::fail(const char* call, int code, const std::string& reason) const {
         .with_vendor(call, code);
 }
 
-std::string sha256(const File& file) {
+std::string sha256(const File& file, const std::function<void(std::span<const std::byte>)>& visit) {
     std::vector<std::byte> buffer(size_t{1} << 20U);
     uint64_t offset = 0;
     const Digest digest = native_sha256([&] {
@@ -25,6 +25,9 @@ std::string sha256(const File& file) {
                               std::min<uint64_t>(buffer.size(), file.size() - offset));
         file.read(offset, block);
         offset += block.size();
+        if (visit) {
+            visit(block);
+        }
         return block;
     });
     constexpr std::string_view digits = "0123456789abcdef";

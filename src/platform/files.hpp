@@ -5,9 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace gpuship::platform {
 
@@ -27,6 +29,9 @@ Path resolve(const Path& base, const Path& path);
 bool is_file(const Path& path);
 bool is_folder(const Path& path);
 bool same_file(const Path& first, const Path& second);
+
+// Its entries in order of name; none if it cannot be read.
+std::vector<Path> list_folder(const Path& folder);
 
 class File {
 public:
@@ -50,6 +55,8 @@ private:
 };
 
 // In lowercase hexadecimal. Memory use does not grow with the file.
-std::string sha256(const File& file);
+// `visit`, if given, sees each block.
+std::string sha256(const File& file,
+                   const std::function<void(std::span<const std::byte>)>& visit = {});
 
 }  // namespace gpuship::platform

@@ -83,6 +83,27 @@ std::vector<int> cuda_majors(const DriverVersion& driver) {
     return majors;
 }
 
+std::optional<Version> first_driver_for(int cuda_version) {
+    // From the toolkit's release notes.
+    constexpr std::array<std::pair<int, const char*>, 11> branches = {{{12000, "525"},
+                                                                       {12010, "530"},
+                                                                       {12020, "535"},
+                                                                       {12030, "545"},
+                                                                       {12040, "550"},
+                                                                       {12050, "555"},
+                                                                       {12060, "560"},
+                                                                       {12080, "570"},
+                                                                       {12090, "575"},
+                                                                       {13000, "580"},
+                                                                       {13010, "590"}}};
+    for (const auto& [toolkit, branch] : branches) {
+        if (toolkit == cuda_version) {
+            return Version::parse(branch);
+        }
+    }
+    return std::nullopt;
+}
+
 int last_driver_branch(int capability) {
     return capability < 30 ? 390 : capability < 50 ? 470 : capability < 75 ? 580 : 0;
 }

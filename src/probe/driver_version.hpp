@@ -21,6 +21,9 @@ std::optional<DriverVersion> parse_driver_version(std::string_view text);
 // The CUDA major versions that the driver runs, newest first.
 std::vector<int> cuda_majors(const DriverVersion& driver);
 
+// The first driver branch that runs all of a toolkit, its PTX too. Nothing for an unknown one.
+std::optional<Version> first_driver_for(int cuda_version);
+
 // The last driver branch for cards of this capability, or 0 while new drivers still support them.
 int last_driver_branch(int capability);
 

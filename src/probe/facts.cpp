@@ -50,22 +50,10 @@ Problem load_problem(const platform::LoadFailure& failure) {
 
 }  // namespace
 
-bool Architectures::run_on(int capability) const {
-    const auto in_family = [&](int code) {
-        return code / 10 == capability / 10 && code <= capability;
-    };
-    return std::ranges::any_of(machine_code, in_family) ||
-           std::ranges::any_of(ptx, [&](int code) { return code <= capability; });
-}
-
-int Architectures::oldest() const {
-    int least = INT32_MAX;
-    for (const auto* codes : {&machine_code, &ptx}) {
-        for (const int code : *codes) {
-            least = std::min(least, code);
-        }
-    }
-    return least;
+std::string driver_text(const Facts& facts) {
+    return facts.driver_version.empty()
+               ? cat("one for CUDA ", cuda_version_text(facts.answer.cuda_version))
+               : facts.driver_version;
 }
 
 Facts gather_from_system() {

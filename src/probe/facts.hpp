@@ -1,6 +1,7 @@
 // Everything that the verdict is drawn from.
 #pragma once
 
+#include "bundle/program.hpp"
 #include "core/error.hpp"
 #include "platform/machine.hpp"
 #include "shim/cudart.hpp"
@@ -8,20 +9,13 @@
 
 namespace gpuship::probe {
 
-// The cards that some GPU code was compiled for, as capabilities.
-struct Architectures {
-    std::vector<int> machine_code;
-    std::vector<int> ptx;
-
-    // Machine code runs on later cards of its own family only; PTX on every later card.
-    [[nodiscard]] bool run_on(int capability) const;
-    [[nodiscard]] int oldest() const;
-};
-
 struct Facts {
     // This build
     int build_cuda = 0;  // the newer of its cudart and its nvcc, which the driver must run
     Architectures kernels;
+
+    // The application's own CUDA code
+    std::vector<bundle::Program> programs;
 
     // The system
     platform::Machine machine;
@@ -35,6 +29,9 @@ struct Facts {
     std::vector<driver::DeviceFacts> devices;
     Problem library_problem;  // in loading it, or in asking it about the cards
 };
+
+// "551.86", or what else is known of it.
+std::string driver_text(const Facts& facts);
 
 // Starts no driver.
 Facts gather_from_system();

@@ -18,6 +18,7 @@ void visit_fields(SummaryType& summary, const Visit& visit) {
     visit("device_count", summary.device_count);
     visit("driver_version", summary.driver_version);
     visit("card_name", summary.card_name);
+    visit("cards", summary.cards);
     if (auto& error = summary.problem) {
         visit("status", error->status);
         visit("remedy", error->remedy);
@@ -66,6 +67,28 @@ Summary summarize(const Facts& facts, Problem verdict) {
     } else if (!facts.machine.cards.empty()) {
         summary.card_name = facts.machine.cards.front().name;
     }
+    for (const driver::DeviceFacts& device : facts.devices) {
+        summary.cards.emplace_back(device.name, device.capability);
+    }
+    return summary;
+}
+
+Summary with_programs(Summary summary, std::vector<bundle::Program> programs) {
+    const bool is_too_old = summary.problem && summary.problem->status == GPU_ERROR_DRIVER_TOO_OLD;
+    if (programs.empty() || (!is_too_old && (summary.problem || summary.cards.empty()))) {
+        return summary;
+    }
+    Facts facts = gather_from_system();
+    facts.programs = std::move(programs);
+    facts.driver_version = summary.driver_version;
+    facts.answer.cuda_version = summary.cuda_version;
+    facts.answer.code = is_too_old ? cudart::insufficient_driver : cudart::success;
+    for (const auto& [name, capability] : summary.cards) {
+        driver::DeviceFacts& device = facts.devices.emplace_back();
+        device.name = name;
+        device.capability = capability;
+    }
+    summary.problem = is_too_old ? driver_verdict(facts) : cards_verdict(facts);
     return summary;
 }
 

@@ -14,9 +14,13 @@ struct Summary {
     int device_count = 0;
     std::string driver_version;
     std::string card_name;
+    std::vector<std::pair<std::string, int>> cards;  // the name and capability of each
 };
 
 Summary summarize(const Facts& facts, Problem verdict);
+
+// A helper knows nothing of the application. This is its answer once `programs` count too.
+Summary with_programs(Summary summary, std::vector<bundle::Program> programs);
 
 // The argument that makes the `gpuship` command print answer_for_parent().
 inline constexpr const char* helper_argument = "probe-for-parent";

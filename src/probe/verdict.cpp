@@ -1,16 +1,12 @@
 #include "probe/verdict.hpp"
 
 #include "probe/driver_version.hpp"
+#include "probe/program_verdict.hpp"
 
 namespace gpuship::probe {
 namespace {
 
 using platform::Os;
-
-std::string needed_driver(const Facts& facts) {
-    const Generation& generation = *find_generation(facts.build_cuda);
-    return facts.machine.os == Os::Windows ? generation.windows_driver : generation.linux_driver;
-}
 
 struct NewestCard {
     std::string name;
@@ -38,10 +34,10 @@ NewestCard newest_card(const Facts& facts) {
 // Where no driver could help, says so in place of sending the user to install one.
 Problem hopeless_card(const Facts& facts, gpu_status status, const std::string& driver_fact) {
     const NewestCard card = newest_card(facts);
-    if (card.capability == 0 || card.capability >= facts.kernels.oldest()) {
+    if (card.capability == 0 || card.capability >= least_capability(facts)) {
         return std::nullopt;
     }
-    const std::string needed = needed_driver(facts);
+    const std::string needed = least_driver(facts).text();
     if (card.capability < generations.back().least_capability) {
         return Error(status,
                      cat(driver_fact, "; this program needs ", needed,
@@ -50,7 +46,7 @@ Problem hopeless_card(const Facts& facts, gpu_status status, const std::string& 
             .with_remedy(GPU_REMEDY_USE_OTHER_CARD)
             .with_versions(facts.driver_version, needed);
     }
-    const std::string least = capability_text(facts.kernels.oldest());
+    const std::string least = capability_text(least_capability(facts));
     return Error(GPU_ERROR_DEVICE_UNSUPPORTED,
                  cat("The ", card.name, " is too old for this program with any driver; it needs ",
                      "compute capability ", least, " or newer"))
@@ -58,15 +54,11 @@ Problem hopeless_card(const Facts& facts, gpu_status status, const std::string& 
 }
 
 Error too_old(const Facts& facts) {
-    const std::string fact =
-        cat("The NVIDIA driver is ",
-            facts.driver_version.empty()
-                ? cat("one for CUDA ", cuda_version_text(facts.answer.cuda_version))
-                : facts.driver_version);
+    const std::string fact = cat("The NVIDIA driver is ", driver_text(facts));
     if (Problem hopeless = hopeless_card(facts, GPU_ERROR_DRIVER_TOO_OLD, fact)) {
         return *hopeless;
     }
-    const std::string needed = needed_driver(facts);
+    const std::string needed = least_driver(facts).text();
     return Error(GPU_ERROR_DRIVER_TOO_OLD, cat(fact, "; this program needs ", needed, " or newer"))
         .with_versions(facts.driver_version, needed);
 }
@@ -121,7 +113,7 @@ Error no_driver(const Facts& facts) {
     if (Problem cause = system_cause(facts)) {
         return *cause;
     }
-    const std::string needed = needed_driver(facts);
+    const std::string needed = least_driver(facts).text();
     if (facts.machine.cards.empty() && facts.driver_version.empty()) {
         return Error(GPU_ERROR_NO_DRIVER,
                      "This computer has no NVIDIA graphics card and no NVIDIA driver")
@@ -232,7 +224,8 @@ Problem quick_verdict(const Facts& facts) {
         return facts.machine.has_device_nodes ? Problem() : no_driver(facts);
     }
     driver->os = facts.machine.os;
-    if (std::ranges::count(cuda_majors(*driver), facts.build_cuda) == 0) {
+    if (std::ranges::count(cuda_majors(*driver), facts.build_cuda) == 0 ||
+        driver->number < least_driver(facts)) {
         return too_old(facts);
     }
     return std::nullopt;
@@ -248,27 +241,23 @@ Problem driver_verdict(const Facts& facts) {
 }
 
 Problem device_verdict(const Facts& facts, const driver::DeviceFacts& device) {
-    if (facts.kernels.run_on(device.capability)) {
-        return std::nullopt;
+    if (!facts.kernels.run_on(device.capability)) {
+        return no_code_for(device, least_capability(facts), "");
     }
-    const std::string found = capability_text(device.capability);
-    const std::string fact = cat("The ", device.name, " has compute capability ", found);
-    if (device.capability < facts.kernels.oldest()) {
-        const std::string needed = capability_text(facts.kernels.oldest());
-        return Error(GPU_ERROR_DEVICE_UNSUPPORTED,
-                     cat(fact, "; this program needs ", needed, " or newer"))
-            .with_versions(found, needed);
+    for (const bundle::Program& program : facts.programs) {
+        if (Problem problem = program_verdict(facts, program, device)) {
+            return problem;
+        }
     }
-    return Error(GPU_ERROR_DEVICE_UNSUPPORTED,
-                 cat(fact, ", for which this program has no GPU code"))
-        .with_remedy(GPU_REMEDY_UPDATE_PROGRAM)
-        .with_versions(found, "");
+    return std::nullopt;
 }
 
 Problem full_verdict(const Facts& facts) {
-    if (Problem problem = driver_verdict(facts)) {
-        return problem;
-    }
+    const Problem problem = driver_verdict(facts);
+    return problem ? problem : cards_verdict(facts);
+}
+
+Problem cards_verdict(const Facts& facts) {
     const auto usable = [&](const driver::DeviceFacts& device) {
         return !device_verdict(facts, device);
     };

@@ -5,6 +5,7 @@
 #include "core/immortal.hpp"
 #include "core/status.hpp"
 #include "kernels/known_answer.hpp"
+#include "loader/direct_use.hpp"
 #include "loader/libraries.hpp"
 #include "runtime/flow.hpp"
 
@@ -65,6 +66,7 @@ void require_working_card() {
 
 void require_available() {
     require_working_card();
+    loader::require_links();
     const loader::Selection& chosen = loader::selection();
     for (const bundle::Feature& feature : bundle::features()) {
         if ((chosen.target.required_features & feature.bit) != 0) {

@@ -1,5 +1,6 @@
 #include "support/report.hpp"
 
+#include "loader/direct_use.hpp"
 #include "loader/libraries.hpp"
 #include "loader/options.hpp"
 #include "platform/process.hpp"
@@ -24,14 +25,15 @@ Json version_json(const std::optional<Version>& version) {
     return version ? Json(version->text()) : Json();
 }
 
+Json codes_json(const std::vector<Architectures::Code>& codes) {
+    Json list = Json::array();
+    for (const Architectures::Code& code : codes) {
+        list.push_back(code.text());
+    }
+    return list;
+}
+
 Json build_json(const probe::Facts& facts) {
-    const auto capabilities = [](const std::vector<int>& codes) {
-        Json list = Json::array();
-        for (const int code : codes) {
-            list.push_back(capability_text(code));
-        }
-        return list;
-    };
     return object_of(
         {{"version", Version::of(GPU_VERSION_MAJOR, GPU_VERSION_MINOR, GPU_VERSION_PATCH).text()},
          {"os", facts.machine.os == platform::Os::Windows ? "windows" : "linux"},
@@ -39,8 +41,8 @@ Json build_json(const probe::Facts& facts) {
          {"cuda", facts.build_cuda},
          {"least_driver",
           bundle::least_driver(*find_generation(facts.build_cuda), facts.machine.os)},
-         {"machine_code", capabilities(facts.kernels.machine_code)},
-         {"ptx", capabilities(facts.kernels.ptx)}});
+         {"machine_code", codes_json(facts.kernels.machine_code)},
+         {"ptx", codes_json(facts.kernels.ptx)}});
 }
 
 Json driver_json(const probe::Facts& facts) {
@@ -80,9 +82,37 @@ Json devices_json(const probe::Facts& facts, const Selection* chosen) {
     return list;
 }
 
-Json features_json(const std::vector<LibrarySet>& sets, const Selection* chosen) {
-    const uint32_t configured = loader::options().required_features;
-    const uint32_t required = configured != 0 ? configured : bundle::shipped_features(sets);
+Json programs_json(const probe::Facts& facts) {
+    Json list = Json::array();
+    for (const bundle::Program& program : facts.programs) {
+        Json json = object_of(
+            {{"name", text_or_null(program.name)},
+             {"toolkit", program.toolkit == 0 ? Json() : Json(cuda_version_text(program.toolkit))},
+             {"least_driver", version_json(program.least_driver)},
+             {"kernels", Json::array()}});
+        for (const Architectures& kernels : program.kernels) {
+            json["kernels"].push_back(object_of({{"machine_code", codes_json(kernels.machine_code)},
+                                                 {"ptx", codes_json(kernels.ptx)}}));
+        }
+        list.push_back(std::move(json));
+    }
+    return list;
+}
+
+Json links_json(const probe::Facts& facts) {
+    Json list = Json::array();
+    for (const loader::Link link : loader::links_of(facts.programs)) {
+        Json json =
+            object_of({{"library", bundle::library_name(link.library)}, {"cuda", link.cuda}});
+        add_outcome(json, problem_of([&] { loader::load_for_card(link); }));
+        list.push_back(std::move(json));
+    }
+    return list;
+}
+
+Json features_json(const std::vector<LibrarySet>& sets, const probe::Facts& facts,
+                   const Selection* chosen) {
+    const uint32_t required = loader::required_features(sets, facts);
     Json all = Json::object();
     for (const bundle::Feature& feature : bundle::features()) {
         Json json =
@@ -102,7 +132,10 @@ Json features_json(const std::vector<LibrarySet>& sets, const Selection* chosen)
 std::string reason_for(const LibrarySet& set, bool is_loaded, const Problem& problem,
                        const Selection* chosen) {
     if (is_loaded) {
-        return "the newest set that the driver and the card can run";
+        return chosen != nullptr && chosen->target.pinned_cuda == 0 &&
+                       set.cuda == chosen->choice.cuda
+                   ? "the newest set that the driver and the card can run"
+                   : cat("the program asks for CUDA ", set.cuda);
     }
     if (problem) {
         return plain_text(problem->cause);
@@ -121,7 +154,8 @@ Json set_json(const LibrarySet& found, const std::vector<LibrarySet>& loaded,
         loaded, [&](const LibrarySet& other) { return bundle::same_place(other, found); });
     const bool is_loaded = as_loaded != loaded.end();
     const LibrarySet& set = is_loaded ? *as_loaded : found;
-    Problem problem = chosen == nullptr ? set.problem : bundle::obstacle(set, chosen->target);
+    Problem problem =
+        chosen == nullptr || is_loaded ? set.problem : bundle::obstacle(set, chosen->target);
     if (!problem && !is_loaded && chosen != nullptr && set.cuda == chosen->choice.cuda) {
         problem = problem_of([&] { loader::require_feature(*set.feature, *chosen->device); });
     }
@@ -174,6 +208,7 @@ Json gather() {
     probe::Facts facts;
     if (problem_of([&] { facts = loader::driver_facts(); })) {
         facts = probe::gather_from_system();
+        problem_of([&] { facts.programs = loader::read_programs(); });
     }
     const Selection* chosen = nullptr;
     problem_of([&] { chosen = &loader::selection(); });
@@ -187,7 +222,9 @@ Json gather() {
     json["driver"] = driver_json(facts);
     json["devices"] = devices_json(facts, chosen);
     json["folder"] = path_text(folder);
-    json["features"] = features_json(sets, chosen);
+    json["programs"] = programs_json(facts);
+    json["links"] = links_json(facts);
+    json["features"] = features_json(sets, facts, chosen);
     json["sets"] = Json::array();
     const std::vector<LibrarySet> loaded = loader::loaded_sets();
     for (const LibrarySet& set : sets) {

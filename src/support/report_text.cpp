@@ -64,6 +64,31 @@ std::string cards_text(const Json& report) {
     return text;
 }
 
+std::string programs_text(const Json& report) {
+    std::string text;
+    for (const Json& program : report["programs"]) {
+        std::string needs;
+        needs += program["toolkit"].is_null()
+                     ? ""
+                     : cat("    built with CUDA ", text_at(program, "toolkit"), "\n");
+        needs += program["least_driver"].is_null()
+                     ? ""
+                     : cat("    needs driver ", text_at(program, "least_driver"), "\n");
+        for (const Json& kernels : program["kernels"]) {
+            needs += cat("    machine code for ", list_text(kernels["machine_code"]), "; PTX for ",
+                         list_text(kernels["ptx"]), "\n");
+        }
+        const std::string name = text_at(program, "name");
+        text +=
+            needs.empty() ? "" : cat("  ", name.empty() ? "from gpu_configure" : name, "\n", needs);
+    }
+    for (const Json& link : report["links"]) {
+        text += cat("  calls ", text_at(link, "library"), " for CUDA ", text_at(link, "cuda"), ": ",
+                    is_ok(link) ? "ready" : text_at(link, "status"), "\n");
+    }
+    return text.empty() ? "" : "\nThe program's own CUDA code\n" + text;
+}
+
 std::string features_text(const Json& report) {
     std::string text = "\nFeatures\n";
     for (const auto& [name, feature] : report["features"].items()) {
@@ -122,7 +147,7 @@ std::string rest_text(const Json& report) {
 
 std::string report_text(const Json& report) {
     return verdict_text(report) + driver_text(report["driver"]) + cards_text(report) +
-           features_text(report) + sets_text(report) + rest_text(report);
+           programs_text(report) + features_text(report) + sets_text(report) + rest_text(report);
 }
 
 }  // namespace gpuship::support

@@ -37,6 +37,8 @@ foreach(library cufft cublaslt cublas cudnn)
     target_link_libraries(fake_${library}_objects PRIVATE fake_settings)
 endforeach()
 
+add_library(fake_part_objects OBJECT part_of_cudnn.cpp)
+
 # `version` is the CUDA major version, then the library's own three numbers.
 function(add_identity name version)
     string(REGEX REPLACE "^(.*)/(.*)\\.(.*)\\.(.*)$" "FAKE_CUDA=\\1;FAKE_MAJOR=\\2;FAKE_MINOR=\\3;FAKE_PATCH=\\4"
@@ -70,7 +72,7 @@ function(add_fake_cudnn variant version)
     target_link_libraries(fake_cudnn_${variant} PRIVATE fake_cudnn_objects ${identity} fake_driver)
     foreach(part graph ops cnn engines_precompiled engines_runtime_compiled heuristic ${ARGN})
         add_fake(fake_cudnn_${part}_${variant} ${variant} cudnn_${part} 9)
-        target_link_libraries(fake_cudnn_${part}_${variant} PRIVATE ${identity})
+        target_link_libraries(fake_cudnn_${part}_${variant} PRIVATE ${identity} fake_part_objects)
     endforeach()
 endfunction()
 
@@ -81,6 +83,11 @@ add_fake_cudnn(13 13/9.19.0)
 add_fake_cufft(12 11 12/11.4.1)
 add_fake_cublas(12 12 12.9.1)
 add_fake_cudnn(12 12/9.10.2)
+
+# The part that only an application's own calls need.
+add_fake(fake_cudnn_adv adv cudnn_adv 9 part_of_cudnn.cpp)
+target_compile_definitions(fake_cudnn_adv PRIVATE FAKE_ADVANCED)
+target_link_libraries(fake_cudnn_adv PRIVATE fake_cudnn_13_identity)
 
 # Other releases for CUDA 13, to mix in.
 add_fake_cublas(other 13 13.0.2)

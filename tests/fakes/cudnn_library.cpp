@@ -53,6 +53,8 @@ cudnnStatus_t cudnnGetProperty(libraryPropertyType type, int* value) {
     return CUDNN_STATUS_SUCCESS;
 }
 
+cudnnStatus_t cudnnAdvVersionCheck() { return check_parts({"adv"}); }
+
 size_t cudnnGetCudartVersion() { return static_cast<size_t>(identity().cuda) * 1000; }
 
 size_t cudnnGetMaxDeviceVersion() { return 1200; }

@@ -7,11 +7,24 @@ gpuship_test_sources(driver_failures driver_failures.cpp)
 target_link_libraries(driver_failures PRIVATE gpuship)
 gpuship_add_cases(cudart driver_failures driver_failures.cpp)
 
-set(sources bundling.cpp cards.cpp commands.cpp files.cpp hosts.cpp real_files.cpp runtime.cpp)
+set(sources bundling.cpp cards.cpp commands.cpp direct_use.cpp files.cpp hosts.cpp listing.cpp
+            real_files.cpp runtime.cpp verifying.cpp)
 add_executable(scenarios)
 gpuship_test_sources(scenarios ${sources})
 target_link_libraries(scenarios PRIVATE gpuship_standin)
 gpuship_add_cases(scenario scenarios ${sources})
+
+# The link-time shims, as an application's build makes them, but over the stand-in build.
+add_executable(shims)
+gpuship_test_sources(shims shims.cpp)
+set(GPUSHIP_SHIM_INCLUDE_DIRS "${GPUSHIP_CUDA_ROOT}/include" "${GPUSHIP_CUDNN_INCLUDE_DIR}")
+foreach(shim cufft cublas cudnn)
+    _gpuship_add_shim(${shim} shims)
+    set_property(TARGET gpuship_shim_${shim} PROPERTY INTERFACE_LINK_LIBRARIES gpuship_standin)
+    target_link_libraries(shims PRIVATE gpuship_shim_${shim})
+endforeach()
+target_compile_definitions(shims PRIVATE "IS_SANITIZED=$<BOOL:${GPUSHIP_SANITIZE}>")
+gpuship_add_cases(shim shims shims.cpp)
 
 # It replaces operator new, so the library's objects must be in the same program.
 add_executable(sweeps)
@@ -37,7 +50,7 @@ target_link_libraries(plugin_profiler PRIVATE gpuship_cuda_headers)
 set_target_properties(plugin_static plugin_standin plugin_profiler PROPERTIES PREFIX "" SUFFIX .plugin
     LINKER_LANGUAGE CXX LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
-foreach(program driver_failures scenarios sweeps)
+foreach(program driver_failures scenarios shims sweeps)
     target_compile_definitions(${program} PRIVATE "GPUSHIP_CUDA_ROOT=\"${GPUSHIP_CUDA_ROOT}\"")
     add_dependencies(${program} fakes gpuship gpuship_cli gpuship_cli_standin gpuship_cli_cudart
                      plugin_static plugin_standin plugin_profiler)

@@ -51,3 +51,26 @@ TEST_CASE("NVIDIA's real libraries load from the application's folder") {
     // failed.
     CHECK(report["recent_failures"].empty());
 }
+
+TEST_CASE("NVIDIA's real libraries refuse a function of a part of cuDNN that is not shipped") {
+    const std::string given = environment("GPUSHIP_REAL_LIBRARIES");
+    if (given.empty()) {
+        skip("set GPUSHIP_REAL_LIBRARIES to a folder of NVIDIA's files, as the release check does");
+    }
+    const App app;
+    const Outcome bundled = run(built_program("gpuship"), {"bundle", "--features", "conv", "--to",
+                                                           utf8(app.root()), "--from", given});
+    REQUIRE_MESSAGE(bundled.exit_code == 0, bundled.output);
+    app.configure();
+    gpu_library cudnn = nullptr;
+    REQUIRE_OK(gpu_library_load(GPU_LIBRARY_CUDNN, fs::exists(app.path("cuda/12")) ? 12 : 13,
+                                GPU_LIBRARY_FILES_ONLY, &cudnn));
+    gpu_function function = nullptr;
+    for (const char* name :
+         {"cudnnCreate", "cudnnConvolutionForward", "cudnnSoftmaxForward", "cudnnGetVersion"}) {
+        REQUIRE_OK(gpu_library_symbol(cudnn, name, &function));
+    }
+    CHECK(reinterpret_cast<size_t (*)()>(function)() / 10'000 == 9);
+    CHECK_FAILS(gpu_library_symbol(cudnn, "cudnnRNNForward", &function), LIBRARY_MISSING,
+                file_name("cudnn_adv", 9));
+}

@@ -8,7 +8,7 @@ target_include_directories(test_dft PUBLIC ..)
 target_link_libraries(test_dft PRIVATE gpuship_eigen)
 
 # It calls the ABI, and leaves the choice of a build of gpuship to the program.
-add_library(test_support STATIC arrays.cpp checks.cpp sandbox.cpp system.cpp)
+add_library(test_support STATIC arrays.cpp checks.cpp dll_image.cpp sandbox.cpp system.cpp)
 target_include_directories(test_support PUBLIC .. ../../include)
 target_link_libraries(test_support PUBLIC gpuship_doctest test_dft gpuship_cuda_headers gpuship_json ${CMAKE_DL_LIBS})
 set_source_files_properties(sandbox.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -1,8 +1,8 @@
 # Pure functions, as tables.
 
-set(sources choice.cpp documents.cpp images.cpp shapes.cpp verdict.cpp)
+set(sources architectures.cpp choice.cpp documents.cpp images.cpp shapes.cpp verdict.cpp)
 add_executable(unit_tests)
-gpuship_test_sources(unit_tests ${sources})
+gpuship_test_sources(unit_tests ${sources} ../fuzz/readers.cpp)
 target_link_libraries(unit_tests PRIVATE gpuship_objects fake_cudart)
 add_dependencies(unit_tests fakes)
 gpuship_add_cases(unit unit_tests ${sources})

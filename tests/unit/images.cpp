@@ -1,6 +1,9 @@
 #include "bundle/image.hpp"
+#include "bundle/program.hpp"
+#include "fuzz/readers.hpp"
 #include "loader/load_set.hpp"
 #include "support/arrays.hpp"
+#include "support/dll_image.hpp"
 #include "support/sandbox.hpp"
 
 using namespace gpuship;
@@ -14,29 +17,58 @@ TEST_CASE("a library's imports and constants are read without loading it") {
     CHECK_FALSE(bundle::find_number_after(file, image, "absent"));
 }
 
-TEST_CASE("a library with damaged headers is read or refused and nothing worse") {
+TEST_CASE("a DLL's version and constants are read on any system") {
     const App app;
-    const std::string whole = read_file(fakes_dir("13") / file_name("cudnn_ops", 9));
+    write_file(app.path("a.dll"), dll_image("12.9.1", "cublasLt64_12.dll"));
+    const platform::File file(app.path("a.dll"));
+    const bundle::Image image = bundle::inspect_image(file, platform::Os::Windows);
+    CHECK(image.version.value_or(Version()).text() == "12.9.1");
+    CHECK(image.imports == std::vector<std::string>{"KERNEL32.dll"});
+    CHECK(bundle::find_number_after(file, image, "cublasLt64_") == "12");
+}
+
+TEST_CASE("mutated libraries and manifests are read or refused and nothing worse") {
+    const App app;
+    const bundle::Manifest manifest{"fft",
+                                    platform::Os::Windows,
+                                    12,
+                                    Version::of(11, 4, 1),
+                                    {{"cufft64_11.dll", 5, std::string(64, 'a')}},
+                                    {}};
+    const bundle::Program program{"app",
+                                  12040,
+                                  {Architectures::parse("", "61-real;90a")},
+                                  Version::parse("551.61"),
+                                  {bundle::Library::Cufft}};
+    const Words seeds = {dll_image("9.19.0", "cudnn_version_9_19_0_56_"),
+                         read_file(fakes_dir("extra") / file_name("extra", 1)),
+                         bundle::manifest_text(manifest), bundle::record_text(program)};
+    // scripts/release-check.sh starts its fuzzer from these.
+    const std::string corpus = environment("GPUSHIP_FUZZ_CORPUS");
     Random random(51);
-    int refused = 0;
-    for (int count = 0; count < 400; ++count) {
-        std::string bytes = whole.substr(
-            0, random.chance(20) ? static_cast<size_t>(random.between(1024, std::ssize(whole)))
-                                 : whole.size());
-        for (int changes = 0; changes < 8; ++changes) {
-            bytes[static_cast<size_t>(random.between(4, 1023))] =
-                static_cast<char>(random.pick({0, 1, 0x7F, 0xFF}));
+    for (const std::string& seed : seeds) {
+        if (!corpus.empty()) {
+            write_file(from_utf8(corpus) / std::to_string(seed.size()), seed);
         }
-        write_file(app.path("library"), bytes);
-        const Problem problem = problem_of([&] {
-            const platform::File file(app.path("library"));
-            bundle::find_number_after(file, bundle::inspect_image(file, platform::host_os()),
-                                      "cudnn_version_");
-        });
-        REQUIRE((!problem || problem->status == GPU_ERROR_LIBRARY_DAMAGED));
-        refused += problem ? 1 : 0;
+        write_file(app.path("input"), seed);
+        REQUIRE(readers_that_accept(app.path("input")) == 1);
+        int refused = 0;
+        for (int count = 0; count < 300; ++count) {
+            std::string bytes = seed;
+            for (int64_t changes = random.between(1, 8); changes > 0; --changes) {
+                const int64_t place =
+                    random.between(0, std::min<int64_t>(std::ssize(bytes), 1100) - 1);
+                bytes[static_cast<size_t>(place)] =
+                    static_cast<char>(random.pick<int>({0, 1, '9', '"', '-', '[', 0x7F, 0xFF}));
+            }
+            if (random.chance(20)) {
+                bytes.resize(static_cast<size_t>(random.between(0, std::ssize(bytes))));
+            }
+            write_file(app.path("input"), bytes);
+            refused += readers_that_accept(app.path("input")) == 0 ? 1 : 0;
+        }
+        CHECK(refused > 30);
     }
-    CHECK(refused > 40);
 }
 
 TEST_CASE("SHA-256 matches the standard's examples") {

@@ -108,14 +108,14 @@ TEST_CASE("each Linux cause behind 100 and 999 is named") {
 }
 
 TEST_CASE("machine code stays in its family and PTX goes forward") {
-    const probe::Architectures fixed{{52, 60, 61, 75}, {}};
+    const Architectures fixed{{52, 60, 61, 75}, {}};
     for (const int capability : {52, 53, 60, 61, 62, 75}) {
         CHECK(fixed.run_on(capability));
     }
     for (const int capability : {50, 70, 80, 89, 120}) {
         CHECK_FALSE(fixed.run_on(capability));
     }
-    CHECK(probe::Architectures{{75}, {80}}.run_on(130));
+    CHECK(Architectures{{75}, {80}}.run_on(130));
 }
 
 TEST_CASE("driver versions are found in any wording") {
@@ -153,4 +153,40 @@ TEST_CASE("each system has its own least driver") {
     CHECK(majors("527.56").empty());
     CHECK(majors("528.33") == std::vector{12});
     CHECK(majors("580.65.06") == std::vector{13, 12});
+}
+
+TEST_CASE("a program's own kernels and toolkit count in the verdict") {
+    Facts facts = machine(0);
+    facts.answer.device_count = 1;
+    driver::DeviceFacts& card = facts.devices.emplace_back();
+    card.name = "RTX 4090";
+    card.capability = 89;
+    bundle::Program& program = facts.programs.emplace_back();
+    program.toolkit = 12040;
+    program.kernels = {Architectures::parse("", "52-real;60-real;61-real;75-real")};
+    VERDICT(facts, DEVICE_UNSUPPORTED, UPDATE_PROGRAM, "RTX 4090", "8.9", "needs updating",
+            "machine code for 5.2 6.0 6.1 7.5 and no PTX");
+
+    // This driver is for CUDA 12.2, which runs 12.4's machine code but not its PTX.
+    program.kernels = {Architectures::parse("", "75")};
+    VERDICT(facts, DRIVER_TOO_OLD, UPDATE_DRIVER, "535.104.05", "550 or newer", "RTX 4090");
+    program.kernels = {Architectures::parse("", "80-real")};
+    CHECK_FALSE(probe::full_verdict(facts));
+    program.kernels.push_back(Architectures::parse("", "90"));
+    VERDICT(facts, DEVICE_UNSUPPORTED, USE_OTHER_CARD, "needs 9.0 or newer");
+
+    program.kernels.clear();
+    program.least_driver = Version::parse("545.23");
+    VERDICT(facts, DRIVER_TOO_OLD, UPDATE_DRIVER, "545.23 or newer");
+    check(probe::quick_verdict(facts), GPU_ERROR_DRIVER_TOO_OLD, GPU_REMEDY_UPDATE_DRIVER,
+          {"545.23"});
+    program.toolkit = 13000;
+    VERDICT(facts, DRIVER_TOO_OLD, UPDATE_DRIVER, "580 or newer");
+    card.capability = 61;
+    VERDICT(facts, DEVICE_UNSUPPORTED, USE_OTHER_CARD, "needs 7.5 or newer");
+
+    // A driver that is too old for gpuship too must not be sent to a version that still fails.
+    card.capability = 89;
+    facts.answer = {11040, 0, 35, "cudaGetDeviceCount"};
+    VERDICT(facts, DRIVER_TOO_OLD, UPDATE_DRIVER, "580 or newer");
 }

@@ -1,8 +1,10 @@
+#include <dirent.h>
 #include <fcntl.h>
 #include <sha2.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "platform/native.hpp"
@@ -30,6 +32,20 @@ bool is_folder(const Path& path) {
 bool same_file(const Path& first, const Path& second) {
     std::error_code ignored;
     return std::filesystem::equivalent(first, second, ignored);
+}
+
+std::vector<Path> list_folder(const Path& folder) {
+    std::vector<Path> entries;
+    // Not directory_iterator, which ends the process if an allocation fails.
+    const std::unique_ptr<DIR, int (*)(DIR*)> stream(opendir(folder.c_str()), closedir);
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): the stream is this thread's alone
+    while (const dirent* entry = stream ? readdir(stream.get()) : nullptr) {
+        if (const std::string_view name = entry->d_name; name != "." && name != "..") {
+            entries.push_back(folder / name);
+        }
+    }
+    std::ranges::sort(entries);
+    return entries;
 }
 
 File::File(Path path) : path_(std::move(path)) {

@@ -75,6 +75,24 @@ bool same_file(const Path& first, const Path& second) {
     return first_identity && first_identity == identity(second);
 }
 
+std::vector<Path> list_folder(const Path& folder) {
+    std::vector<Path> entries;
+    WIN32_FIND_DATAW found{};
+    HANDLE first = FindFirstFileW(long_form(folder / "*").c_str(), &found);
+    if (first == INVALID_HANDLE_VALUE) {
+        return entries;
+    }
+    const std::unique_ptr<void, void (*)(void*)> search(first,
+                                                        [](void* handle) { FindClose(handle); });
+    do {
+        if (const std::wstring_view name = found.cFileName; name != L"." && name != L"..") {
+            entries.push_back(folder / name);
+        }
+    } while (FindNextFileW(search.get(), &found) != 0);
+    std::ranges::sort(entries);
+    return entries;
+}
+
 File::File(Path path) : path_(std::move(path)) {
     Handle handle = open_existing(path_, GENERIC_READ);
     LARGE_INTEGER size{};

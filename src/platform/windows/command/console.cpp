@@ -1,8 +1,11 @@
 #include "platform/console.hpp"
 
 #include "platform/windows/win32.hpp"
-// shellapi.h needs windows.h before it.
+// These need windows.h before them.
 #include <shellapi.h>
+#include <shlobj.h>
+
+#include <array>
 
 namespace gpuship::platform {
 
@@ -27,6 +30,24 @@ void print(std::FILE* stream, std::string_view text) {
     } else {
         WriteFile(handle, text.data(), static_cast<DWORD>(text.size()), &ignored, nullptr);
     }
+}
+
+bool is_interactive() {
+    DWORD ignored = 0;
+    return GetConsoleMode(GetStdHandle(STD_OUTPUT_HANDLE), &ignored) != 0;
+}
+
+// It may have been moved, as OneDrive does.
+Path desktop_folder() {
+    std::array<wchar_t, MAX_PATH> path{};
+    return SHGetFolderPathW(nullptr, CSIDL_DESKTOPDIRECTORY | CSIDL_FLAG_CREATE, nullptr, 0,
+                            path.data()) == S_OK
+               ? path.data()
+               : L".";
+}
+
+void show_file(const Path& path) {
+    ShellExecuteW(nullptr, L"open", path.c_str(), nullptr, nullptr, SW_SHOWNORMAL);
 }
 
 void fail_quietly() {

@@ -1,0 +1,47 @@
+/* host PLUGIN...: loads every plug-in, by its full path, then runs each and unloads it. */
+#include <stdio.h>
+
+typedef void (*Function)(void);
+
+#ifdef _WIN32
+#include <windows.h>
+static void* load(const char* path) { return LoadLibraryA(path); }
+static Function find(void* plugin, const char* name) {
+    return (Function)GetProcAddress(plugin, name);
+}
+static void unload(void* plugin) { FreeLibrary(plugin); }
+#else
+#include <dlfcn.h>
+static void* load(const char* path) { return dlopen(path, RTLD_NOW | RTLD_LOCAL); }
+static Function find(void* plugin, const char* name) {
+    Function function = NULL;
+    *(void**)&function = dlsym(plugin, name);
+    return function;
+}
+static void unload(void* plugin) { dlclose(plugin); }
+#endif
+
+int main(int count, char** arguments) {
+    enum { most = 16 };
+    void* plugins[most];
+    if (count < 2 || count > most) {
+        fputs("usage: host PLUGIN...\n", stderr);
+        return 2;
+    }
+    for (int index = 1; index < count; ++index) {
+        plugins[index] = load(arguments[index]);
+        if (plugins[index] == NULL || find(plugins[index], "plugin_scan") == NULL) {
+            fprintf(stderr, "%s is not a plug-in that loads\n", arguments[index]);
+            return 1;
+        }
+        const int has_driver = ((int (*)(void))find(plugins[index], "plugin_scan"))();
+        printf("Plug-in %d finds %s\n", index, has_driver ? "a driver" : "no driver");
+    }
+    for (int index = 1; index < count; ++index) {
+        printf("== Plug-in %d\n", index);
+        fflush(stdout);
+        find(plugins[index], "plugin_run")();
+        unload(plugins[index]);
+    }
+    return 0;
+}

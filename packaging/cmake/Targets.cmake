@@ -1,0 +1,52 @@
+# Questions about the application's targets.
+
+function(_gpuship_all_targets variable directory)
+    get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
+    get_directory_property(children DIRECTORY "${directory}" SUBDIRECTORIES)
+    foreach(child IN LISTS children)
+        _gpuship_all_targets(more "${child}")
+        list(APPEND targets ${more})
+    endforeach()
+    set(${variable} ${targets} PARENT_SCOPE)
+endfunction()
+
+# `target`, and all that it links, however indirectly and in any configuration. gpuship's own
+# targets appear by their gpuship:: names, and are not looked into.
+function(_gpuship_closure variable target)
+    set(found)
+    set(waiting ${target})
+    while(NOT waiting STREQUAL "")
+        list(POP_FRONT waiting name)
+        string(REGEX REPLACE "^gpuship$" "gpuship::gpuship" name "${name}")
+        string(REGEX REPLACE "^gpuship_static$" "gpuship::static" name "${name}")
+        if(name IN_LIST found OR NOT (TARGET "${name}" OR name MATCHES "^CUDA::"))
+            continue()
+        endif()
+        list(APPEND found ${name})
+        if(name MATCHES "^(gpuship|CUDA)::")
+            continue()
+        endif()
+        foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES)
+            get_property(items TARGET ${name} PROPERTY ${property})
+            string(REGEX REPLACE "\\$<[A-Z_]+:|>:" " " items "${items}")
+            string(REGEX MATCHALL "[A-Za-z0-9_.+:/-]+" items "${items}")
+            list(APPEND waiting ${items})
+        endforeach()
+    endwhile()
+    set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+# Sets `variable` to the value that `name` has where `target` was made.
+function(_gpuship_variable_of variable target name)
+    get_target_property(directory ${target} BINARY_DIR)
+    get_directory_property(value DIRECTORY "${directory}" DEFINITION ${name})
+    set(${variable} "${value}" PARENT_SCOPE)
+endfunction()
+
+# Whether the program whose closure is given has gpuship inside it, and not as a shared library.
+function(_gpuship_is_static variable)
+    set(${variable} OFF PARENT_SCOPE)
+    if("gpuship::static" IN_LIST ARGN AND NOT "gpuship::gpuship" IN_LIST ARGN)
+        set(${variable} ON PARENT_SCOPE)
+    endif()
+endfunction()

@@ -1,0 +1,92 @@
+#include "api/barrier.hpp"
+#include "core/numbers.hpp"
+#include "loader/direct_use.hpp"
+
+using namespace gpuship;
+using namespace gpuship::api;
+
+namespace {
+
+std::optional<bundle::Library> library_of(int32_t which) noexcept {
+    switch (which) {
+        case GPU_LIBRARY_CUFFT:
+            return bundle::Library::Cufft;
+        case GPU_LIBRARY_CUBLAS:
+            return bundle::Library::Cublas;
+        case GPU_LIBRARY_CUBLASLT:
+            return bundle::Library::CublasLt;
+        case GPU_LIBRARY_CUDNN:
+            return bundle::Library::Cudnn;
+        default:
+            return std::nullopt;
+    }
+}
+
+const loader::LoadedLibrary& find(gpu_library library) {
+    const loader::LoadedLibrary* found =
+        loader::loaded_at(&required("library", reinterpret_cast<char*>(library)));
+    if (found == nullptr) {
+        throw Error(GPU_ERROR_INVALID_HANDLE, "library is not a handle from gpu_library_load");
+    }
+    return *found;
+}
+
+}  // namespace
+
+gpu_status gpu_library_load(int32_t which, int32_t cuda_major, uint32_t flags,
+                            gpu_library* library) {
+    if (library != nullptr) {
+        *library = nullptr;
+    }
+    return barrier(__func__, [&](Call&) {
+        gpu_library& result = required("library", library);
+        const std::optional<bundle::Library> known = library_of(which);
+        if (!known) {
+            refuse("which is ", which, ", which is not one of its enumerators");
+        }
+        check_flags("flags", flags, GPU_LIBRARY_FILES_ONLY);
+        const bool files_only = (flags & GPU_LIBRARY_FILES_ONLY) != 0;
+        if (cuda_major != 0 || files_only) {
+            in_range("cuda_major", cuda_major, generations.back().cuda, generations.front().cuda);
+        }
+        const loader::Link link{*known, cuda_major};
+        const auto& loaded = files_only ? loader::load_files(link) : loader::load_for_card(link);
+        result = reinterpret_cast<gpu_library>(const_cast<loader::LoadedLibrary*>(&loaded));
+    });
+}
+
+gpu_status gpu_library_symbol(gpu_library library, const char* name, gpu_function* function) {
+    if (function != nullptr) {
+        *function = nullptr;
+    }
+    return barrier(__func__, [&](Call&) {
+        const loader::LoadedLibrary& found = find(library);
+        gpu_function& result = required("function", function);
+        result =
+            reinterpret_cast<gpu_function>(loader::find_export(found, &required("name", name)));
+    });
+}
+
+gpu_status gpu_library_get_info(gpu_library library, gpu_library_info* info) {
+    return barrier(__func__, [&](Call&) {
+        const loader::LoadedLibrary& found = find(library);
+        check_output("info", info);
+        gpu_library_info result{};
+        result.cuda_major = found.cuda;
+        result.version_major = found.version[0];
+        result.version_minor = found.version[1];
+        result.version_patch = found.version[2];
+        result.adopted = found.file.adopted ? 1 : 0;
+        copy_text(result.path, plain_text(platform::to_utf8(found.file.path)));
+        write_struct(info, result);
+    });
+}
+
+gpu_status gpu_library_require(int32_t which, int32_t cuda_major) {
+    const std::optional<bundle::Library> known = library_of(which);
+    if (!known || find_generation(cuda_major) == nullptr) {
+        return GPU_ERROR_INVALID_ARGUMENT;
+    }
+    loader::declare({*known, cuda_major});
+    return GPU_OK;
+}

@@ -1,0 +1,28 @@
+// The command's dealings with files. A failure throws, with the path and the system's reason.
+#pragma once
+
+#include "platform/files.hpp"
+
+namespace gpuship::cli {
+
+using platform::Path;
+
+// Absolute. Refuses `argument` unless it names a folder.
+Path folder_argument(const std::string& argument);
+
+std::string name_of(const Path& path);
+
+// Throws "cannot <action> <path>" if `code` is set.
+void check_io(const std::error_code& code, std::string_view action, const Path& path);
+
+// At most the first `most_bytes`.
+std::string read_text(const Path& path, uint64_t most_bytes);
+
+void write_text(const Path& path, std::string_view text);
+
+// These show how far they are, to a person who is watching.
+std::string hash_file(const Path& path);
+// The copy has the source's time.
+void duplicate_file(const Path& source, const Path& target);
+
+}  // namespace gpuship::cli

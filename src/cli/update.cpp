@@ -1,0 +1,119 @@
+#include "cli/update.hpp"
+
+#include "core/error.hpp"
+#include "platform/console.hpp"
+
+namespace gpuship::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view staged_prefix = ".gpuship-new-";
+constexpr std::string_view retired_prefix = ".gpuship-old-";
+
+const Path& made(const Path& folder) {
+    std::error_code code;
+    fs::create_directories(folder, code);
+    check_io(code, "make", folder);
+    return folder;
+}
+
+// A second name for the same file takes no time and no room.
+void carry_over(const Path& source, const Path& target) {
+    std::error_code code;
+    if (fs::is_regular_file(fs::symlink_status(source))) {
+        if (fs::create_hard_link(source, target, code); code) {
+            duplicate_file(source, target);
+        }
+        return;
+    }
+    fs::copy(source, target, fs::copy_options::recursive | fs::copy_options::copy_symlinks, code);
+    check_io(code, "copy", source);
+}
+
+}  // namespace
+
+bool is_unfinished(const std::string& name) {
+    return name.starts_with(staged_prefix) || name.starts_with(retired_prefix);
+}
+
+Update::Update(Path cuda_folder) : folder_(std::move(cuda_folder)), lock_(made(folder_)) {
+    clear_up();
+}
+
+Update::~Update() { clear_up(); }
+
+Path Update::staged(const std::string& name) const { return folder_ / cat(staged_prefix, name); }
+
+Path Update::retired(const std::string& name) const { return folder_ / cat(retired_prefix, name); }
+
+void Update::clear_up() const noexcept {
+    std::error_code ignored;
+    for (const Path& entry : platform::list_folder(folder_)) {
+        const std::string name = name_of(entry);
+        if (!is_unfinished(name)) {
+            continue;
+        }
+        const Path place = folder_ / name.substr(retired_prefix.size());
+        if (name.starts_with(retired_prefix) && !platform::is_folder(place)) {
+            fs::rename(entry, place, ignored);
+        } else {
+            fs::remove_all(entry, ignored);
+        }
+    }
+}
+
+void Update::stage_folder(const std::string& name, const Changes& changes) {
+    const Path folder = staged(name);
+    made(folder);
+    staged_.push_back(name);
+    std::set<std::string> replaced;
+    for (const std::string& removal : changes.removals) {
+        replaced.insert(lowercase(removal));
+    }
+    size_t count = 0;
+    for (const auto& [file, source] : changes.copies) {
+        platform::print(stdout, cat("[", ++count, "/", changes.copies.size(), "] Copying cuda/",
+                                    name, "/", file, " (", size_text(platform::File(source).size()),
+                                    ") from ", platform::to_utf8(source.parent_path()), "\n"));
+        duplicate_file(source, folder / file);
+        replaced.insert(lowercase(file));
+    }
+    for (const auto& [file, text] : changes.texts) {
+        write_text(folder / file, text);
+        replaced.insert(lowercase(file));
+    }
+    for (const Path& entry : platform::list_folder(folder_ / name)) {
+        if (!replaced.contains(lowercase(name_of(entry)))) {
+            carry_over(entry, folder / entry.filename());
+        }
+    }
+}
+
+void Update::stage_file(const std::string& name, const std::string& text) {
+    staged_.push_back(name);
+    write_text(staged(name), text);
+}
+
+void Update::swap_in(const std::string& name) const {
+    const Path place = folder_ / name;
+    std::error_code code;
+    if (platform::is_folder(place)) {
+        if (platform::exchange_folders(staged(name), place)) {
+            return;
+        }
+        // If nothing takes its place, clear_up() brings it back.
+        fs::rename(place, retired(name), code);
+        check_io(code, "replace, while a program is using it,", place);
+    }
+    fs::rename(staged(name), place, code);
+    check_io(code, "replace", place);
+}
+
+void Update::commit() {
+    for (const std::string& name : staged_) {
+        swap_in(name);
+    }
+}
+
+}  // namespace gpuship::cli

@@ -1,0 +1,103 @@
+#include "probe/program_verdict.hpp"
+
+#include "probe/driver_version.hpp"
+
+namespace gpuship::probe {
+namespace {
+
+using bundle::Program;
+
+// An older toolkit's code runs on every driver and card that gpuship does.
+const Generation& generation_of(const Program& program) {
+    return *find_generation(
+        std::clamp(program.toolkit / 1000, generations.back().cuda, generations.front().cuda));
+}
+
+Version driver_for(const Generation& generation, const Facts& facts) {
+    return *Version::parse(bundle::least_driver(generation, facts.machine.os));
+}
+
+int least_capability(const Program& program) {
+    int least = generation_of(program).least_capability;
+    for (const Architectures& kernels : program.kernels) {
+        least = std::max(least, kernels.oldest());
+    }
+    return least;
+}
+
+// `needed` is empty for a toolkit that is newer than gpuship's table.
+Error needs_driver(const Facts& facts, const Program& program, const std::string& needed,
+                   const std::string& purpose = {}) {
+    return Error(GPU_ERROR_DRIVER_TOO_OLD,
+                 cat("The NVIDIA driver is ", driver_text(facts), "; this program needs ",
+                     needed.empty() ? cat("one for CUDA ", cuda_version_text(program.toolkit))
+                                    : needed,
+                     " or newer", purpose))
+        .with_versions(facts.driver_version, needed);
+}
+
+}  // namespace
+
+Version least_driver(const Facts& facts) {
+    Version least = driver_for(*find_generation(facts.build_cuda), facts);
+    for (const Program& program : facts.programs) {
+        least = std::max({least, driver_for(generation_of(program), facts),
+                          program.least_driver.value_or(least)});
+    }
+    return least;
+}
+
+int least_capability(const Facts& facts) {
+    int least = facts.kernels.oldest();
+    for (const Program& program : facts.programs) {
+        least = std::max(least, least_capability(program));
+    }
+    return least;
+}
+
+Error no_code_for(const driver::DeviceFacts& device, int least_capability,
+                  const std::string& detail) {
+    const std::string found = capability_text(device.capability);
+    const std::string fact = cat("The ", device.name, " has compute capability ", found);
+    if (device.capability < least_capability) {
+        const std::string needed = capability_text(least_capability);
+        return Error(GPU_ERROR_DEVICE_UNSUPPORTED,
+                     cat(fact, "; this program needs ", needed, " or newer"))
+            .with_versions(found, needed);
+    }
+    return Error(GPU_ERROR_DEVICE_UNSUPPORTED,
+                 cat(fact, ", for which this program has no GPU code", detail))
+        .with_remedy(GPU_REMEDY_UPDATE_PROGRAM, "The program needs updating for this card")
+        .with_versions(found, "");
+}
+
+Problem program_verdict(const Facts& facts, const Program& program,
+                        const driver::DeviceFacts& device) {
+    if (device.capability < least_capability(program)) {
+        return no_code_for(device, least_capability(facts), "");
+    }
+    bool needs_ptx = false;
+    for (const Architectures& kernels : program.kernels) {
+        if (!kernels.run_on(device.capability)) {
+            return no_code_for(device, 0, cat(": it has ", describe(kernels)));
+        }
+        needs_ptx |= !kernels.machine_code_runs_on(device.capability);
+    }
+    // Machine code runs on every driver of its generation, but PTX on none older than its toolkit.
+    const int driver_cuda = facts.answer.cuda_version;
+    if (needs_ptx && driver_cuda < program.toolkit) {
+        const Version first = first_driver_for(program.toolkit).value_or(Version());
+        return needs_driver(facts, program,
+                            first.size() == 0 ? "" : std::max(first, least_driver(facts)).text(),
+                            cat(" to prepare its GPU code for the ", device.name));
+    }
+    const std::optional<Version> found = Version::parse(facts.driver_version);
+    if (driver_cuda / 1000 < program.toolkit / 1000 ||
+        (found && program.least_driver && *found < *program.least_driver)) {
+        const bool is_known = program.toolkit / 1000 <= generations.front().cuda;
+        return needs_driver(facts, program, is_known ? least_driver(facts).text() : "");
+    }
+    return std::nullopt;
+}
+
+}  // namespace gpuship::probe

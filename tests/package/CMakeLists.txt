@@ -1,0 +1,62 @@
+# The SDK as its users meet it: the CPack archive, unpacked outside the checkout, and projects built
+# against that. Each `def test_*` in these files is a case.
+
+set(GPUSHIP_TEST_PYTHON python3 CACHE STRING "A Python for the package tests, with NumPy for its example")
+
+file(GENERATE OUTPUT settings.json CONTENT "{
+\"source\": \"${PROJECT_SOURCE_DIR}\",
+\"build\": \"${PROJECT_BINARY_DIR}\",
+\"cmake\": \"${CMAKE_COMMAND}\",
+\"cpack\": \"${CMAKE_CPACK_COMMAND}\",
+\"windows\": $<IF:$<BOOL:${WIN32}>,true,false>,
+\"library\": \"${GPUSHIP_LIBRARY_NAME}\",
+\"emulator\": \"${CMAKE_CROSSCOMPILING_EMULATOR}\",
+\"toolchain\": \"${CMAKE_TOOLCHAIN_FILE}\",
+\"c_compiler\": \"${CMAKE_C_COMPILER}\",
+\"cxx_compiler\": \"${CMAKE_CXX_COMPILER}\",
+\"cuda_root\": \"${GPUSHIP_CUDA_ROOT}\",
+\"cudart_root\": \"${GPUSHIP_CUDART_ROOT}\",
+\"cudnn_headers\": \"${GPUSHIP_CUDNN_INCLUDE_DIR}\",
+\"nvcc\": \"${GPUSHIP_NVCC}\"
+}
+")
+set(runner "${GPUSHIP_TEST_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/run.py" "${CMAKE_CURRENT_BINARY_DIR}/settings.json")
+
+add_test(NAME package.unpack COMMAND ${runner} harness unpack_sdk)
+add_test(NAME package.remove COMMAND ${runner} harness remove_sdk)
+set_tests_properties(package.unpack PROPERTIES FIXTURES_SETUP sdk)
+set_tests_properties(package.remove PROPERTIES FIXTURES_CLEANUP sdk)
+
+set(modules consumers bundle_function)
+if(CMAKE_CROSSCOMPILING)
+    list(APPEND modules installers windows_shims)
+elseif(NOT WIN32)
+    list(APPEND modules linux_shims languages)
+endif()
+foreach(module IN LISTS modules)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${module}.py)
+    file(STRINGS ${module}.py lines REGEX "^def test_")
+    foreach(line IN LISTS lines)
+        string(REGEX MATCH "test_([A-Za-z0-9_]+)" function "${line}")
+        string(REPLACE _ " " name "package: ${CMAKE_MATCH_1}")
+        add_test(NAME "${name}" COMMAND ${runner} ${module} ${function})
+        set_tests_properties("${name}" PROPERTIES SKIP_RETURN_CODE 77 FIXTURES_REQUIRED "sdk;wine" TIMEOUT 1500)
+        if(module STREQUAL "installers")
+            # Windows Installer runs one at a time.
+            set_tests_properties("${name}" PROPERTIES RESOURCE_LOCK installer)
+        endif()
+    endforeach()
+endforeach()
+
+# Those projects' sources, under this build's warnings and linter.
+if(NOT WIN32)
+    set(examples "${PROJECT_SOURCE_DIR}/examples")
+    add_library(package_sources OBJECT
+        "${examples}/application/tuner.cpp" "${examples}/existing_cuda/analyser.cpp"
+        "${examples}/existing_cuda/main.c" "${examples}/plugin/host.c" "${examples}/plugin/plugin.c"
+        projects/no_kernel.cpp ../fuzz/libfuzzer.cpp)
+    target_compile_definitions(package_sources PRIVATE "TUNER_VERSION=\"0\"")
+    target_compile_options(package_sources PRIVATE -O0)
+    target_include_directories(package_sources PRIVATE .. ../../include "${examples}/existing_cuda")
+    target_link_libraries(package_sources PRIVATE gpuship_cuda_headers)
+endif()

@@ -1,0 +1,129 @@
+"""Each way of getting gpuship into a project."""
+
+import shlex
+import shutil
+from pathlib import Path
+
+import harness as h
+from harness import EXE, SDK, configure, launch, make, project, run, says
+
+FIND = """find_package(gpuship 1 REQUIRED ${COMPONENTS})
+add_executable(app main.c)
+target_link_libraries(app PRIVATE ${LINK})
+gpuship_bundle(app)
+"""
+
+
+def test_the_archive_has_the_promised_files_and_no_path_of_the_build(_work: Path) -> None:
+    name = h.settings.library
+    libraries = [f"bin/{name}.dll", f"lib/{name}.lib"] if h.WINDOWS else [f"lib/lib{name}.so"]
+    others = ["include/gpuship/gpuship.h", "share/doc/gpuship/NOTICES.md", f"bin/gpuship{EXE}"]
+    assert {*libraries, *others} <= h.files_in(SDK)
+    says(launch(SDK / "bin" / f"gpuship{EXE}", "driver", "32.0.15.8088"), "580.88")
+    for path in [*SDK.rglob("*.cmake"), *SDK.rglob("*.pc"), *SDK.rglob("*.h*")]:
+        text = path.read_text(encoding="utf-8")
+        for word in (str(h.SOURCE), h.settings.cudart_root, "boost", "<cuda"):
+            assert word not in text or word == "/usr/local/cuda", f"{path} has {word}"
+
+
+def test_find_package_gives_the_shared_library(work: Path) -> None:
+    configure(project(work / "app", FIND), work / "build", "-DLINK=gpuship::gpuship")
+    make(work / "build")
+    h.check_runs(work / "build" / f"app{EXE}")
+
+
+def test_find_package_gives_the_static_library(work: Path) -> None:
+    options = ["-DLINK=gpuship::static", "-DCOMPONENTS=static", *h.SAME_COMPILER]
+    configure(project(work / "app", FIND), work / "build", *options)
+    make(work / "build")
+    assert not (work / "build" / h.LIBRARY).exists()
+    h.check_runs(work / "build" / f"app{EXE}")
+
+
+def test_MSVC_is_refused_the_static_library_of_MinGW(work: Path) -> None:
+    if not h.EMULATOR:
+        h.skip("this is no cross-build")
+    # There are no Microsoft libraries here for CMake's trial program to link with.
+    msvc = [
+        "-DCMAKE_SYSTEM_NAME=Windows",
+        "-DCMAKE_C_COMPILER=clang",
+        "-DCMAKE_C_COMPILER_TARGET=x86_64-pc-windows-msvc",
+        "-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY",
+    ]
+    places = project(work / "app", FIND), work / "build"
+    output = configure(*places, *msvc, "-DLINK=gpuship::static", "-DCOMPONENTS=static", code=1)
+    says(output, "built by MinGW and MSVC cannot link it")
+    says(
+        configure(*places, "-DCOMPONENTS=", *msvc, code=1), "built_by_MinGW_and_MSVC_cannot_link_it"
+    )
+    configure(*places, "-DLINK=gpuship::gpuship", *msvc)
+
+
+def test_pkg_config_gives_the_shared_library(work: Path) -> None:
+    h.need("pkg-config")
+    search = {"PKG_CONFIG_PATH": SDK / "lib" / "pkgconfig"}
+    flags = shlex.split(run("pkg-config", "--cflags", "--libs", "gpuship", env=search))
+    program = work / f"first{EXE}"
+    rpath = [] if h.WINDOWS else ["-Wl,-rpath,$ORIGIN"]
+    run(h.settings.c_compiler, h.EXAMPLES / "first.c", *flags, *rpath, "-o", program)
+    shutil.copy(SDK / ("bin" if h.WINDOWS else "lib") / h.LIBRARY, work)
+    h.check_runs(program)
+
+
+def fetch_content(work: Path, *options: str) -> Path:
+    if not (h.SOURCE / ".git").exists():
+        h.skip("the source is not a git repository")
+    commit = run("git", "-C", h.SOURCE, "rev-parse", "HEAD")
+    text = f"""include(FetchContent)
+FetchContent_Declare(gpuship GIT_REPOSITORY "{h.SOURCE.as_uri()}" GIT_TAG {commit})
+FetchContent_MakeAvailable(gpuship)
+add_executable(app main.c)
+target_link_libraries(app PRIVATE gpuship::gpuship)
+gpuship_bundle(app FEATURES fft FROM "{h.FAKES / "12"}")
+install(TARGETS app)
+"""
+    source = project(work / "app", text, "C CXX")
+    configure(source, work / "build", *h.SAME_COMPILER, *h.SAME_CUDA, *options)
+    return work / "build"
+
+
+def test_FetchContent_takes_a_name_for_the_library(work: Path) -> None:
+    """Configuring shows the names; tests/windows runs DLLs that were named the same way."""
+    build = fetch_content(work, "-DGPUSHIP_LIBRARY_NAME=acme_gpu")
+    (bundle_settings,) = build.glob("app_gpuship_bundle-*.cmake")
+    says(bundle_settings.read_text(), "acme_gpu.dll" if h.WINDOWS else "libacme_gpu.so.1")
+
+
+def test_FetchContent_builds_a_program_that_installs_and_runs(work: Path) -> None:
+    h.need_release_check()
+    build = fetch_content(work, "-DGPUSHIP_MACHINE_CODE=75")
+    make(build)
+    h.check_runs(build / f"app{EXE}")
+    run(h.settings.cmake, "--install", build, "--prefix", work / "installed")
+    assert [path.name for path in (work / "installed").iterdir()] == ["bin"]
+    h.check_runs(work / "installed" / "bin" / f"app{EXE}")
+
+
+def test_the_cpp_example_runs(work: Path) -> None:
+    configure(h.EXAMPLES / "application", work)
+    make(work)
+    h.check_runs(work / f"tuner{EXE}", "The pitch is 440 Hz")
+    if not h.WINDOWS:
+        says(launch(work / "tuner", env=h.use_standins(work)), "The pitch is 440 Hz")
+
+
+def test_the_plugin_example_is_loaded_twice_from_two_folders(work: Path) -> None:
+    bundle = f"-DPLUGIN_BUNDLE=FEATURES;fft;FROM;{h.FAKES / '12'}"
+    configure(h.EXAMPLES / "plugin", work / "build", bundle, *h.SAME_COMPILER)
+    make(work / "build")
+    if h.has_driver():
+        h.skip("the stand-in cuFFT cannot meet a real driver")
+    copies = [shutil.copytree(work / "build" / "plugin", work / name) for name in ("one", "two")]
+    assert not (copies[0] / f"gpuship{EXE}").exists()
+    (copies[1] / "cuda" / "12" / h.vendor_file("cufft", 11)).unlink()
+    name = "plugin.dll" if h.WINDOWS else "plugin.so"
+    output = launch(work / "build" / f"host{EXE}", *(copy / name for copy in copies))
+    scans, first, second = output.replace("\\", "/").split("== Plug-in ")
+    says(scans, "Plug-in 1 finds no driver Plug-in 2 finds no driver")
+    says(first, f"/one/{name}", "/one/cuda/12/", "its files are whole")
+    says(second, f"/two/{name}", f"/two/cuda/12/{h.vendor_file('cufft', 11)} is missing")

@@ -1,0 +1,241 @@
+"""The example application's installers, built on Linux and run under Wine."""
+
+import os
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import harness as h
+from harness import FAKES, configure, files_in, launch, make, run, says
+
+PREFIX = Path(h.EMULATOR[1])
+MENU = PREFIX / "drive_c/ProgramData/Microsoft/Windows/Start Menu/Programs"
+FOLDER = "Zürich 音"
+OLD_BUNDLE = [
+    "FEATURES",
+    "fft",
+    "gemm",
+    "conv",
+    "FROM",
+    FAKES / "other",
+    FAKES / "13",
+    FAKES / "12",
+]
+NEW_BUNDLE = ["FEATURES", "fft", "gemm", "conv", "FROM", FAKES / "13", FAKES / "12"]
+
+
+def windows_path(path: Path) -> str:
+    return "Z:" + str(path).replace("/", "\\")
+
+
+def build(work: Path, name: str, version: str, bundle: list, *options: object) -> Path:
+    """Returns the installers' path, without its ending."""
+    h.need("makensis", "wixl")
+    configure(
+        h.EXAMPLES / "application",
+        work / "build",
+        "-DCMAKE_BUILD_TYPE=Release",
+        f"-DTUNER_NAME={name}",
+        f"-DTUNER_VERSION={version}",
+        "-DTUNER_BUNDLE=" + ";".join(map(str, bundle)),
+        "-DTUNER_INSTALLER=" + ";".join(map(str, options)),
+    )
+    output = make(work / "build", "--target", "tuner_installer")
+    assert "warning" not in output.replace("warning: NVIDIA's licence", ""), output
+    return work / "build" / f"{name}-{version}"
+
+
+def batch(work: Path, line: str, code: int = 0) -> None:
+    """Both installers want their own quoting, which Wine's would spoil."""
+    script = work / "run.cmd"
+    script.write_text("%LINE%\r\n")
+    launch("cmd", "/c", script.name, env={"LINE": line}, cwd=work, code=code)
+
+
+def setup(installer: Path, folder: Path, options: str = "", code: int = 0) -> None:
+    line = f'"{windows_path(installer)}-setup.exe" /S {options} /D={windows_path(folder)}'
+    batch(installer.parent, line, code)
+
+
+def msiexec(action: str, installer: Path, properties: str = "") -> None:
+    batch(installer.parent, f'msiexec {action} "{windows_path(installer)}.msi" /qn {properties}')
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "it took more than a minute"
+        time.sleep(0.1)
+
+
+def uninstall(folder: Path) -> None:
+    # It copies itself away, and returns at once.
+    launch(folder / "Uninstall.exe", "/S")
+    wait_until(lambda: not (folder / "Uninstall.exe").exists())
+
+
+def check_works(folder: Path, version: str) -> None:
+    says(
+        launch(folder / "tuner.exe"), f"Tuner {version} The GPU is off: This computer has no NVIDIA"
+    )
+    says(launch(folder / "gpuship.exe", "verify", folder), "The bundle is whole")
+
+
+def registry() -> str:
+    keys = [
+        r"HKLM\Software\Microsoft\Windows\CurrentVersion\Uninstall",
+        r"HKLM\Software\gpuship examples",
+    ]
+    return " ".join(launch("reg", "query", key, "/s", code=None) for key in keys)
+
+
+def contents(folder: Path) -> dict[str, bytes]:
+    return {name: (folder / name).read_bytes() for name in files_in(folder)}
+
+
+def staged(work: Path) -> set[str]:
+    return files_in(work / "build" / "tuner_installer_files" / "application")
+
+
+def test_NSIS_installs_and_upgrades_and_keeps_two_versions_and_uninstalls(work: Path) -> None:
+    before = registry(), set(MENU.rglob("*"))
+    (work / "old data").mkdir()
+    (work / "old data" / "only in 1.txt").write_text("old")
+    signer = ["SIGN_COMMAND", h.PROJECTS / "sign.sh", work / "signed"]
+    old = build(work, "Tuner", "1.0.0", OLD_BUNDLE, "FILES", work / "old data", *signer)
+    old_files = staged(work)
+    signed = [Path(line).name for line in (work / "signed").read_text().splitlines()]
+    assert signed[:3] == [h.LIBRARY, "gpuship.exe", "tuner.exe"]
+    assert len(signed) == 5 and signed[-1] == "Tuner-1.0.0-setup.exe", signed
+    new = build(work, "Tuner", "1.1.0", NEW_BUNDLE, "FORMATS", "nsis")
+    first, second = work / FOLDER, work / "second"
+
+    setup(old, first)
+    assert files_in(first) == old_files | {"Uninstall.exe"}
+    assert {"cuda/12/cufft64_11.dll", "cuda/13/cufft64_12.dll"} <= old_files
+    check_works(first, "1.0.0")
+    assert files_in(MENU / FOLDER) == {"Tuner.lnk", "Save GPU report.lnk"}
+    launch("start", "/wait", windows_path(MENU / FOLDER / "Save GPU report.lnk"), code=None)
+    reports = lambda: list((PREFIX / "drive_c/users").glob("*/Desktop/GPU report.txt"))  # noqa: E731
+    wait_until(lambda: reports() and reports()[0].stat().st_size)
+    says(reports()[0].read_text(encoding="utf-8"), "GPU: not available.", FOLDER)
+    reports()[0].unlink()
+
+    installed = contents(first)
+    command = [*h.EMULATOR, first / "tuner.exe", "--pause"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as running:
+        while b"Press Enter" not in running.stdout.readline():
+            assert running.poll() is None
+        setup(new, first, code=10)
+        assert contents(first) == installed
+        running.communicate(b"\r\n")
+
+    setup(new, first, "/WITHOUT=gemm")
+    left_out = {name for name in staged(work) if "cublas64" in name or "gemm" in name}
+    assert len(left_out) == 4
+    assert files_in(first) == staged(work) - left_out | {"Uninstall.exe"}
+    assert not (first / "old data").exists()
+    check_works(first, "1.1.0")
+
+    setup(old, second, "/WITHOUT=fft,gemm,conv")
+    assert files_in(second / "cuda") == {"gpuship-program-tuner.json"}
+    says(registry(), "Tuner 1.0.0", "Tuner 1.1.0")
+    uninstall(first)
+    check_works(second, "1.0.0")
+    (second / "my recording.wav").write_text("mine")
+    uninstall(second)
+    wait_until(lambda: not first.exists())
+    assert [path.name for path in second.iterdir()] == ["my recording.wav"]
+    assert (registry(), set(MENU.rglob("*"))) == before
+
+
+def test_NSIS_changes_nothing_if_a_file_is_damaged_or_the_cuda_folder_is_foreign(
+    work: Path,
+) -> None:
+    installer = build(
+        work, "Damaged", "1.0.0", ["FEATURES", "fft", "FROM", FAKES / "12"], "FORMATS", "nsis"
+    )
+    toolkit = work / "toolkit"
+    (toolkit / "cuda").mkdir(parents=True)
+    (toolkit / "cuda" / "nvcc.exe").write_text("theirs")
+    setup(installer, toolkit, code=12)
+    assert files_in(toolkit) == {"cuda/nvcc.exe"}
+
+    files = work / "build" / "tuner_installer_files"
+    os.truncate(files / "application/cuda/12/cufft64_11.dll", 5000)
+    names = ["-DNAME=Damaged", "-DVERSION=1", "-DMANUFACTURER=gpuship examples"]
+    paths = [f"-DFILES={files}/files.nsh", f"-DOUTPUT={installer}-setup.exe"]
+    run("makensis", *names, *paths, h.SDK / "share/gpuship/packaging/nsis/application.nsi")
+    setup(installer, work / "app", code=11)
+    assert not (work / "app").exists()
+
+
+def test_MSI_installs_and_upgrades_and_keeps_two_versions_and_uninstalls(work: Path) -> None:
+    before = registry(), set(MENU.rglob("*"))
+    old = build(work, "Tuner", "1.0.0", OLD_BUNDLE, "FORMATS", "msi")
+    old_files = staged(work)
+    new = build(work, "Tuner", "1.1.0", NEW_BUNDLE, "FORMATS", "msi", "inno")
+    other = build(work, "Tuner 2", "2.0.0", NEW_BUNDLE, "FORMATS", "msi")
+    says(
+        Path(f"{new}-files.iss").read_text(encoding="utf-8"),
+        "Components: gpuship_gemm or gpuship_conv",
+    )
+    first, second = work / FOLDER, work / "second"
+
+    msiexec("/i", old, f'INSTALLDIR="{windows_path(first)}"')
+    assert files_in(first) == old_files
+    check_works(first, "1.0.0")
+    assert files_in(MENU / "Tuner") == {"Tuner.lnk", "Save GPU report.lnk"}
+    msiexec("/i", new)
+    assert files_in(first) == staged(work) != old_files
+    check_works(first, "1.1.0")
+
+    msiexec("/i", other, f'INSTALLDIR="{windows_path(second)}" ADDLOCAL=application,conv')
+    assert {name for name in staged(work) - files_in(second) if name.startswith("cuda/13")} == {
+        f"cuda/13/{name}"
+        for name in ("cufft64_12.dll", "cublas64_13.dll", "gpuship-fft.json", "gpuship-gemm.json")
+    }
+    check_works(first, "1.1.0")
+    msiexec("/x", new)
+    assert not first.exists()
+    check_works(second, "2.0.0")
+    msiexec("/x", other)
+    assert not second.exists()
+    assert (registry(), set(MENU.rglob("*"))) == before
+
+
+def test_the_installer_with_no_NVIDIA_file_is_at_most_10_MB(work: Path) -> None:
+    installer = build(work, "Small", "1.0.0", [], "FORMATS", "nsis")
+    size = Path(f"{installer}-setup.exe").stat().st_size
+    print(f"the installer is {size / 1e6:.1f} MB")
+    assert size <= 10e6
+    setup(installer, work / "app")
+    check_works(work / "app", "1.0.0")
+    uninstall(work / "app")
+
+
+def test_both_installers_carry_the_real_cuFFT(work: Path) -> None:
+    h.need_release_check()
+    installer = build(
+        work, "Real", "1.0.0", ["FEATURES", "fft", "DOWNLOAD"], "FORMATS", "nsis", "msi"
+    )
+    for ending in ("-setup.exe", ".msi"):
+        print(f"{ending} is {Path(f'{installer}{ending}').stat().st_size / 1e6:.0f} MB")
+    folder = work / FOLDER
+
+    def check() -> None:
+        check_works(folder, "1.0.0")
+        assert (folder / "cuda/12/cufft64_11.dll").stat().st_size > 200e6
+        says(
+            launch(folder / "gpuship.exe", "doctor", code=1), "cuFFT 11.4.1", "its files are whole"
+        )
+
+    setup(installer, folder)
+    check()
+    uninstall(folder)
+    wait_until(lambda: not folder.exists())
+    msiexec("/i", installer, f'INSTALLDIR="{windows_path(folder)}"')
+    check()
+    msiexec("/x", installer)
+    assert not folder.exists()

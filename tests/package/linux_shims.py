@@ -1,0 +1,105 @@
+"""Existing CUDA code on Linux, with NVIDIA's real headers and libraries."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+import harness as h
+from harness import configure, make, project, run, says
+
+TOOLKIT = Path(h.settings.cuda_root)
+NVCC = f"-DCMAKE_CUDA_COMPILER={TOOLKIT}/bin/nvcc"
+
+
+def record_of(build: Path, program: str) -> dict:
+    return json.loads((build / "cuda" / f"gpuship-program-{program}.json").read_text())
+
+
+def test_the_existing_cuda_example_starts_with_cuFFT_present_or_cut_short_or_missing(
+    work: Path,
+) -> None:
+    configure(h.EXAMPLES / "existing_cuda", work, NVCC, *h.PLAIN_COMPILER)
+    make(work)
+    record = record_of(work, "analyser")
+    assert record["architectures"] == ["75-real;80-real;90-real;90-virtual"]
+    assert sorted(record["links"]) == ["cublas", "cufft"]
+    cuda = int(record["toolkit"].split(".")[0])
+    dynamic = run("readelf", "--wide", "--dynamic", "--dyn-syms", work / "libanalyser.so")
+    assert not re.search(r"libcu|\bcufft[A-Z]|\bcublas[A-Z]", dynamic), dynamic
+
+    says(run(work / "analyse", code=None), f"cuFFT {cuda - 1}.")
+    cufft = work / "cuda" / str(cuda) / h.vendor_file("cufft", cuda - 1)
+    os.truncate(cufft, 1 << 20)
+    says(run(work / "analyse", code=1), "cufftGetProperty returned 7", f"{cufft} is cut short")
+    cufft.unlink()
+    says(run(work / "analyse", code=1), "cufftGetProperty returned 7", f"{cufft} is missing")
+
+
+def words_of(*command: object) -> set[str]:
+    return set(re.findall(r"\bcu(?:fft|blas|dnn)[A-Z]\w*", run(*command)))
+
+
+def test_the_shims_have_every_function_that_is_both_declared_and_exported(work: Path) -> None:
+    """GPUSHIP_REAL_LIBRARIES names another toolkit, as the release check does."""
+    toolkit = Path(os.environ.get("GPUSHIP_REAL_LIBRARIES") or TOOLKIT)
+    headers = [toolkit / "include", Path(h.settings.cudnn_headers)]
+    text = """find_package(gpuship 1 REQUIRED)
+add_library(app STATIC main.c)
+target_link_libraries(app PRIVATE gpuship::cufft gpuship::cublas gpuship::cudnn)
+"""
+    option = "-DGPUSHIP_SHIM_INCLUDE_DIRS=" + ";".join(map(str, headers))
+    configure(
+        project(work / "app", text, "C CXX"), work / "build", option, "-DCMAKE_CXX_FLAGS=-Werror"
+    )
+    for shim in ("cufft", "cublas", "cudnn"):
+        make(work / "build", "--target", f"gpuship_shim_{shim}")
+        folders = [toolkit / "lib", toolkit / "lib64", Path("/usr/lib/x86_64-linux-gnu")]
+        libraries = next(
+            found
+            for folder in folders
+            if (
+                found := [
+                    *folder.glob(f"lib{shim}.so.[0-9]*"),
+                    *folder.glob(f"lib{shim}Lt.so.[0-9]*"),
+                ]
+            )
+        )
+        exported = words_of("nm", "-D", "--defined-only", *libraries)
+        own_headers = next(
+            found for folder in headers if (found := list(folder.glob(f"{shim}*.h")))
+        )
+        code = "".join(path.read_text("latin-1") for path in own_headers)
+        declared = set(
+            re.findall(r"(\w+)\s*\(", re.sub(r"/\*.*?\*/|//[^\n]*", "", code, flags=re.S))
+        )
+        defined = words_of("nm", "--defined-only", work / "build" / f"libgpuship_shim_{shim}.a")
+        print(f"{shim}: {len(exported & declared)} functions")
+        assert len(exported & declared) > 40
+        assert exported & declared <= defined, (exported & declared) - defined
+
+
+def test_the_architectures_of_every_part_are_recorded_however_they_are_given(work: Path) -> None:
+    text = """add_subdirectory(dsp)
+add_executable(app main.c)
+target_link_libraries(app PRIVATE $<BUILD_INTERFACE:by_flags> every)
+gpuship_bundle(app)
+"""
+    source = project(work / "app", text, "C CUDA")
+    (source / "dsp").mkdir()
+    (source / "dsp" / "kernel.cu").write_text("__global__ void kernel() {}\n")
+    (source / "dsp" / "CMakeLists.txt").write_text("""find_package(gpuship 1 REQUIRED)
+add_library(by_flags STATIC kernel.cu)
+set_target_properties(by_flags PROPERTIES CUDA_ARCHITECTURES OFF)
+target_compile_options(by_flags PRIVATE -gencode=arch=compute_75,code=sm_75
+                       "SHELL:-gencode arch=compute_80,code=[sm_86,compute_80]")
+target_link_libraries(by_flags PUBLIC gpuship::static)
+add_library(every STATIC kernel.cu)
+set_target_properties(every PROPERTIES CUDA_ARCHITECTURES all-major)
+""")
+    configure(source, work / "build", NVCC, *h.PLAIN_COMPILER)
+    make(work / "build", "--target", "app_gpuship_bundle")
+    by_flags, every = record_of(work / "build", "app")["architectures"]
+    assert by_flags == "75-real;86-real;80-virtual"
+    says(every, "80-real;90-real;", "0-virtual")
+    assert "86" not in every

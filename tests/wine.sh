@@ -17,6 +17,12 @@ case $1 in
     wineserver --wait
     wineserver --persistent=120 </dev/null >/dev/null 2>&1
     wine wineboot </dev/null >"$WINEPREFIX/wineboot.log" 2>&1
+    # Wine links the desktop and the like to the real ones, where no test may write.
+    for folder in "$WINEPREFIX"/drive_c/users/*/*; do
+        if [[ -L $folder ]]; then
+            rm "$folder" && mkdir "$folder"
+        fi
+    done
     # A share for the test of network paths. It is a folder of this build, and no network is used.
     mkdir -p "$WINEPREFIX/dosdevices/unc/gpuship-test"
     ln -sfn "$WINEPREFIX/../tests/scratch" "$WINEPREFIX/dosdevices/unc/gpuship-test/scratch"

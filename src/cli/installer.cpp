@@ -104,6 +104,12 @@ ExitCode list_for_installer(const InstallerOptions& options) {
     Payload payload = read_payload(folder);
     // Under Wine, such a path is that of the Linux tools which will read the list.
     payload.root = options.folder.starts_with('/') ? options.folder : platform::to_utf8(folder);
+    if (options.format == "wix") {
+        // wixl takes no absolute path, so these start at the list's own folder.
+        const Path list =
+            platform::resolve(std::filesystem::current_path(), platform::from_utf8(options.target));
+        payload.root = platform::to_utf8(folder.lexically_proximate(list.parent_path()));
+    }
     // NVIDIA's DLLs shrink by a third at best.
     constexpr uint64_t near_two_gigabytes = 1'800'000'000;
     if (options.format != "inno" && payload.bytes() > near_two_gigabytes) {

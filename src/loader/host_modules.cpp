@@ -94,9 +94,11 @@ std::vector<Path> strangers(const std::vector<Path>& before, const std::vector<P
                             const std::vector<Path>& own) {
     std::vector<Path> found;
     for (const Path& path : after) {
-        const auto is_it = [&](const Path& other) { return platform::same_file(path, other); };
+        const auto is_beside = [&](const Path& other) {
+            return platform::same_file(path.parent_path(), other.parent_path());
+        };
         if (bundle::is_toolkit_library(to_utf8(path.filename())) &&
-            std::ranges::count(before, path) == 0 && std::ranges::none_of(own, is_it)) {
+            std::ranges::count(before, path) == 0 && std::ranges::none_of(own, is_beside)) {
             found.push_back(path);
         }
     }

@@ -15,7 +15,7 @@ bundle::LibrarySet with_host_modules(const bundle::LibrarySet& set,
 // `reason` is why the host's files will not do.
 Error conflict(const bundle::SetFile& host_file, const std::string& reason);
 
-// Toolkit libraries in `after` that are neither in `before` nor among `own`.
+// Toolkit libraries in `after` that are neither in `before` nor in a folder of `own`.
 std::vector<platform::Path> strangers(const std::vector<platform::Path>& before,
                                       const std::vector<platform::Path>& after,
                                       const std::vector<platform::Path>& own);

@@ -174,6 +174,9 @@ void load_set(LibrarySet& set, bool verify_hashes, LoadedLibraries& loaded) {
     for (const SetFile& file : set.files) {
         if (is_new(file)) {
             const platform::Module module = map_file(file, set);
+            if (!file.adopted) {
+                platform::keep_compilers_out(module);
+            }
             log(GPU_LOG_INFO, file.adopted ? "Adopted " : "Loaded ", to_utf8(file.path));
             if (file.part->role == bundle::Role::Entry) {
                 entries.emplace_back(&file, module);

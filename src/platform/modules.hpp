@@ -56,6 +56,10 @@ std::vector<Path> loaded_modules();
 // find another copy. Only Linux has such requests; elsewhere this does nothing.
 void alias_module(const std::string& alias, const std::string& name);
 
+// Has `module` take NVRTC and nvJitLink only if they are loaded already or lie beside it, and never
+// from the search path. On Windows this does nothing.
+void keep_compilers_out(const Module& module);
+
 // The file that contains this code: gpuship's library, or what it was linked into.
 Path own_module();
 

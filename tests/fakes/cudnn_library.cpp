@@ -72,6 +72,12 @@ cudnnStatus_t cudnnCnnVersionCheck() {
 }
 
 cudnnStatus_t cudnnCreate(cudnnHandle_t* handle) {
+#ifndef _WIN32
+    // The real one asks this for its version.
+    if (void* compiler = dlopen("libnvrtc.so.13", RTLD_NOW)) {
+        dlclose(compiler);
+    }
+#endif
     const Call call(__func__, acquiring);
     const cudnnStatus_t status =
         call.fails()

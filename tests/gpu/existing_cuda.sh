@@ -55,5 +55,5 @@ if "$app/gpuship" doctor | grep -q 'compute capability 7.5,'; then
 else
     refusal=$(LD_LIBRARY_PATH=$work/turing_only:${LD_LIBRARY_PATH:-} "$work/turing_only/analyse") && exit 1
     echo "$refusal"
-    [[ $refusal == *"has no GPU code"*"needs updating"*"(gpu_available"* ]]
+    [[ $refusal == *"has no GPU code"*"needs updating"*"[gpu_available"* ]]
 fi

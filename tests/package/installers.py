@@ -90,8 +90,22 @@ def registry() -> str:
     return " ".join(launch("reg", "query", key, "/s", code=None) for key in keys)
 
 
+def menus() -> set[Path]:
+    """Wine's Windows Installer takes the user's menu, where Windows takes everyone's."""
+    return {*MENU.rglob("*"), *PREFIX.glob("drive_c/users/*/AppData/**/Start Menu/Programs/**/*")}
+
+
 def contents(folder: Path) -> dict[str, bytes]:
     return {name: (folder / name).read_bytes() for name in files_in(folder)}
+
+
+def saved_report(shortcut: Path) -> str:
+    (desktop,) = {*PREFIX.glob("drive_c/users/*/Desktop")} - {PREFIX / "drive_c/users/Public/Desktop"}
+    report = desktop / "GPU report.txt"
+    report.unlink(missing_ok=True)
+    launch("start", "/unix", shortcut)
+    wait_until(lambda: report.exists() and report.stat().st_size)
+    return report.read_text(encoding="utf-8")
 
 
 def staged(work: Path) -> set[str]:
@@ -99,7 +113,7 @@ def staged(work: Path) -> set[str]:
 
 
 def test_NSIS_installs_and_upgrades_and_keeps_two_versions_and_uninstalls(work: Path) -> None:
-    before = registry(), set(MENU.rglob("*"))
+    before = registry(), menus()
     (work / "old data").mkdir()
     (work / "old data" / "only in 1.txt").write_text("old")
     signer = ["SIGN_COMMAND", h.PROJECTS / "sign.sh", work / "signed"]
@@ -116,11 +130,6 @@ def test_NSIS_installs_and_upgrades_and_keeps_two_versions_and_uninstalls(work: 
     assert {"cuda/12/cufft64_11.dll", "cuda/13/cufft64_12.dll"} <= old_files
     check_works(first, "1.0.0")
     assert files_in(MENU / FOLDER) == {"Tuner.lnk", "Save GPU report.lnk"}
-    launch("start", "/wait", windows_path(MENU / FOLDER / "Save GPU report.lnk"), code=None)
-    reports = lambda: list((PREFIX / "drive_c/users").glob("*/Desktop/GPU report.txt"))  # noqa: E731
-    wait_until(lambda: reports() and reports()[0].stat().st_size)
-    says(reports()[0].read_text(encoding="utf-8"), "GPU: not available.", FOLDER)
-    reports()[0].unlink()
 
     installed = contents(first)
     command = [*h.EMULATOR, first / "tuner.exe", "--pause"]
@@ -141,13 +150,15 @@ def test_NSIS_installs_and_upgrades_and_keeps_two_versions_and_uninstalls(work: 
     setup(old, second, "/WITHOUT=fft,gemm,conv")
     assert files_in(second / "cuda") == {"gpuship-program-tuner.json"}
     says(registry(), "Tuner 1.0.0", "Tuner 1.1.0")
+    # Wine cannot follow a shortcut into the first folder's name.
+    says(saved_report(MENU / second.name / "Save GPU report.lnk"), "GPU: not available.", "second")
     uninstall(first)
     check_works(second, "1.0.0")
     (second / "my recording.wav").write_text("mine")
     uninstall(second)
     wait_until(lambda: not first.exists())
     assert [path.name for path in second.iterdir()] == ["my recording.wav"]
-    assert (registry(), set(MENU.rglob("*"))) == before
+    assert (registry(), menus()) == before
 
 
 def test_NSIS_changes_nothing_if_a_file_is_damaged_or_the_cuda_folder_is_foreign(
@@ -172,7 +183,7 @@ def test_NSIS_changes_nothing_if_a_file_is_damaged_or_the_cuda_folder_is_foreign
 
 
 def test_MSI_installs_and_upgrades_and_keeps_two_versions_and_uninstalls(work: Path) -> None:
-    before = registry(), set(MENU.rglob("*"))
+    before = registry(), menus()
     old = build(work, "Tuner", "1.0.0", OLD_BUNDLE, "FORMATS", "msi")
     old_files = staged(work)
     new = build(work, "Tuner", "1.1.0", NEW_BUNDLE, "FORMATS", "msi", "inno")
@@ -186,7 +197,7 @@ def test_MSI_installs_and_upgrades_and_keeps_two_versions_and_uninstalls(work: P
     msiexec("/i", old, f'INSTALLDIR="{windows_path(first)}"')
     assert files_in(first) == old_files
     check_works(first, "1.0.0")
-    assert files_in(MENU / "Tuner") == {"Tuner.lnk", "Save GPU report.lnk"}
+    assert {path.name for path in menus() if path.parent.name == "Tuner"} == {"Tuner.lnk", "Save GPU report.lnk"}
     msiexec("/i", new)
     assert files_in(first) == staged(work) != old_files
     check_works(first, "1.1.0")
@@ -202,7 +213,7 @@ def test_MSI_installs_and_upgrades_and_keeps_two_versions_and_uninstalls(work: P
     check_works(second, "2.0.0")
     msiexec("/x", other)
     assert not second.exists()
-    assert (registry(), set(MENU.rglob("*"))) == before
+    assert (registry(), menus()) == before
 
 
 def test_the_installer_with_no_NVIDIA_file_is_at_most_10_MB(work: Path) -> None:

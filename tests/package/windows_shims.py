@@ -14,6 +14,8 @@ def check_present_cut_and_missing(program: Path, present: str, failure: str) -> 
     )
     assert "cufft64" not in imports and "cublas64" not in imports
     (cufft,) = program.parent.glob("cuda/*/cufft64_*.dll")
+    # The stand-in imports the driver, which NVIDIA's file does not.
+    shutil.copy(h.FAKES / "driver" / "nvcuda.dll", cufft.parent)
     says(launch(program, code=None), present)
     os.truncate(cufft, 5000)
     says(launch(program, code=1), failure, f"{cufft.name} is cut short")
@@ -101,5 +103,4 @@ gpuship_bundle(app FROM "{h.FAKES}/12" "{h.FAKES}/13")
     shutil.copy(build / h.LIBRARY, msvc)
     # With no record, only the shim's initialiser can have told gpuship.
     (msvc / "cuda" / "gpuship-program-app.json").unlink()
-    says(launch(msvc / "app.exe"), "calls cuFFT for CUDA 1")
-    check_present_cut_and_missing(msvc / "app.exe", "cuFFT 1", "cuFFT returned 7")
+    check_present_cut_and_missing(msvc / "app.exe", "calls cuFFT for CUDA 1", "cuFFT returned 7")

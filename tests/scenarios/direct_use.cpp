@@ -185,3 +185,24 @@ TEST_CASE("an isolated probe and doctor apply the recorded kernels") {
     CHECK_FAILS(availability(), LIBRARY_DAMAGED, "gpuship-program-dsp.json",
                 "list of architectures");
 }
+
+TEST_CASE("cuDNN gets NVRTC from its own folder and never from the search path") {
+    if (on_windows) {
+        skip("only on Linux is its search confined");
+    }
+    const App app;
+    app.ship("13", "", "cuda/13");
+    const Path library = fakes_dir("extra") / file_name("extra", 1);
+    write_file(app.path("toolkit/libnvrtc.so.13"), read_file(library));
+    set_environment("LD_LIBRARY_PATH", app.text("toolkit"));
+    set_environment("LD_DEBUG", "libs");
+    const auto started_from = [&](const std::string& folder) {
+        const Outcome outcome = run_on_standins({"selftest", "--dir", utf8(app.root())});
+        CHECK(outcome.exit_code == 0);
+        return outcome.output.find("calling init: " + app.text(folder + "/libnvrtc.so.13")) !=
+               std::string::npos;
+    };
+    CHECK_FALSE(started_from("toolkit"));
+    fs::copy_file(library, app.path("cuda/13/libnvrtc.so.13"));
+    CHECK(started_from("cuda/13"));
+}

@@ -77,6 +77,8 @@ std::vector<Path> loaded_modules() {
 
 void alias_module(const std::string& /*alias*/, const std::string& /*name*/) {}
 
+void keep_compilers_out(const Module& /*module*/) {}
+
 Path own_module() { return module_file(own_handle(GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT)); }
 
 void pin_own_module() noexcept { own_handle(GET_MODULE_HANDLE_EX_FLAG_PIN); }

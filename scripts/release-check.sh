@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # release-check.sh [STEP...]: what is too slow or too large for every change. It downloads about
-# 5 GB once, and keeps 8 GB in the cache. scripts/gpu-test*.sh are the other half of a release.
+# 10 GB once, and keeps 16 GB in the cache. scripts/gpu-test*.sh are the other half of a release.
 #
-# Steps: oldest, generations, real_files, cuda13, lint; by default all.
+# Steps: oldest, generations, real_files, packages, fuzz, cuda13, lint; by default all.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -43,14 +43,39 @@ step_real_files() {
     local kit preset
     for kit in linux-12 linux-13 windows-12 windows-13; do
         preset=$([[ $kit == linux-* ]] && echo release || echo windows)
-        build "$preset" scenarios
+        build "$preset"
         GPUSHIP_REAL_LIBRARIES=$(scripts/fetch_cuda.py "$kit")
         export GPUSHIP_REAL_LIBRARIES
-        ctest --preset "$preset" --tests-regex "real libraries" --verbose | tee build/real-files.log |
-            grep -E 'for CUDA|ERROR|logged|tests passed'
+        ctest --preset "$preset" --tests-regex "real libraries|shims have every" --verbose | tee build/real-files.log |
+            grep -E 'for CUDA|functions$|ERROR|logged|tests passed'
         [[ $(grep -c "for CUDA ${kit#*-}" build/real-files.log) == 3 ]]
     done
     unset GPUSHIP_REAL_LIBRARIES
+}
+
+# A whole build through FetchContent, NVIDIA's real wheels, and installers with the real cuFFT.
+step_packages() {
+    local preset cases="FetchContent builds|DOWNLOAD gets the real"
+    for preset in release windows; do
+        build "$preset"
+        GPUSHIP_SLOW_TESTS=1 ctest --preset "$preset" --parallel "$(nproc)" --tests-regex "$cases" --verbose |
+            grep -E 'MB|Error|Test +#|tests passed'
+        cases="DOWNLOAD gets the real|carry the real"
+    done
+}
+
+# libFuzzer on the PE, ELF and manifest readers, for GPUSHIP_FUZZ_SECONDS.
+step_fuzz() {
+    local work=build/fuzz
+    build release unit_tests
+    mkdir -p "$work/corpus"
+    GPUSHIP_FUZZ_CORPUS=$work/corpus build/release/bin/unit_tests --test-case='mutated*' --minimal
+    printf '#include "%s"\n' tests/fuzz/*.cpp src/bundle/{catalog,document,elf,image,manifest,pe,program}.cpp \
+        src/core/{architectures,error,json,status,text,version}.cpp src/platform/{,linux/}files.cpp |
+        clang++ -std=c++20 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+            -I. -Iinclude -Isrc -Itests -x c++ - -lmd -o "$work/fuzzer"
+    "$work/fuzzer" -max_total_time="${GPUSHIP_FUZZ_SECONDS:-60}" -timeout=5 -artifact_prefix="$work/" \
+        -verbosity=0 -print_final_stats=1 "$work/corpus"
 }
 
 # A build with CUDA 13 alone works too, and says what it needs.
@@ -63,7 +88,7 @@ step_cuda13() {
 step_lint() { scripts/lint.sh; }
 
 scripts/setup.sh tests
-(($# > 0)) || set -- oldest generations real_files cuda13 lint
+(($# > 0)) || set -- oldest generations real_files packages fuzz cuda13 lint
 for step in "$@"; do
     echo "== $step, after $SECONDS s"
     "step_$step"

@@ -61,6 +61,7 @@ add_library(gpuship_cli_objects OBJECT ${command_sources})
 target_link_libraries(gpuship_cli_objects PUBLIC gpuship_objects $<$<BOOL:${WIN32}>:shell32>
                       PRIVATE gpuship_cli11 gpuship_json)
 gpuship_use_static_runtime(gpuship_cli_objects)
+gpuship_precompile_standard_headers(gpuship_cli_objects <fstream> <set>)
 
 # The command holds its own copy of the library, so that it can be shipped alone.
 add_executable(gpuship_cli)

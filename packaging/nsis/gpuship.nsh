@@ -232,10 +232,10 @@
     ${EndIf}
     nsDialogs::Create 1018
     Pop $0
-    ${NSD_CreateLabel} 0 0 100% 90u $1
+    ${NSD_CreateLabel} 0 0 100% 88u $1
     Pop $0
     ${If} $4 != 0
-      ${NSD_CreateLink} 0 96u 100% 10u "Download an NVIDIA driver: ${GPUSHIP_DRIVERS}"
+      ${NSD_CreateButton} 0 92u 200u 16u "&Get a driver at ${GPUSHIP_DRIVERS}"
       Pop $0
       ${NSD_OnClick} $0 GpushipOpenDrivers
       ${NSD_CreateLabel} 0 114u 100% 20u "For help, choose $\"Save GPU report$\" in the Start menu and send the file."

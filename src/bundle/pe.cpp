@@ -12,8 +12,8 @@ struct Section {
     Extent extent;
 };
 
-// Returns where the COFF header starts.
-uint64_t check_kind(const Reader& reader) {
+// Refuses what is not a DLL for x64.
+uint64_t find_coff_header(const Reader& reader) {
     constexpr uint64_t signature = 0x4550;
     constexpr uint64_t i386_machine = 0x14C;
     constexpr uint64_t amd64_machine = 0x8664;
@@ -105,7 +105,7 @@ std::optional<Version> read_version(const Reader& reader, Extent resources) {
 Image inspect_pe(const Reader& reader) {
     constexpr uint64_t import_directory = 1;
     constexpr uint64_t signature_directory = 4;
-    const uint64_t header = check_kind(reader);
+    const uint64_t header = find_coff_header(reader);
     const std::vector<Section> sections = read_sections(reader, header);
     // The signature ends the file, and its place is a file offset.
     reader.require(directory(reader, header, signature_directory));

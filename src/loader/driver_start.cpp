@@ -14,14 +14,14 @@ namespace gpuship::loader {
 namespace {
 
 // Each optional is set once and then never changes.
-struct State {
+struct Started {
     std::mutex mutex;
     std::optional<probe::Summary> isolated;
     std::optional<probe::Facts> facts;
 };
 
 // Call it with the lock held.
-const probe::Summary& isolated_summary(State& state, const Options& chosen) {
+const probe::Summary& isolated_summary(Started& state, const Options& chosen) {
     if (!state.isolated) {
         if (!platform::is_file(chosen.probe_helper)) {
             throw bundle::missing_file(chosen.probe_helper);
@@ -44,7 +44,7 @@ void check_enabled() {
 const probe::Facts& driver_facts() {
     const Options& chosen = options();
     check_enabled();
-    auto& state = immortal<State>();
+    auto& state = immortal<Started>();
     const std::lock_guard lock(state.mutex);
     if (!state.facts) {
         std::vector<bundle::Program> programs = read_programs();
@@ -78,7 +78,7 @@ probe::Summary run_probe(int32_t mode) {
         return probe::summarize(facts, probe::quick_verdict(facts));
     }
     if (mode == GPU_PROBE_ISOLATED) {
-        auto& state = immortal<State>();
+        auto& state = immortal<Started>();
         const std::lock_guard lock(state.mutex);
         return probe::with_programs(isolated_summary(state, chosen), read_programs());
     }

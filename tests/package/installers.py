@@ -42,7 +42,7 @@ def build(work: Path, name: str, version: str, bundle: list, *options: object) -
         "-DTUNER_INSTALLER=" + ";".join(map(str, options)),
     )
     output = make(work / "build", "--target", "tuner_installer")
-    assert "warning" not in output.replace("warning: NVIDIA's licence", ""), output
+    assert "warning" not in output.replace("warning: NVIDIA's licence", "").lower(), output
     return work / "build" / f"{name}-{version}"
 
 

@@ -51,6 +51,12 @@ step_real_files() {
         [[ $(grep -c "for CUDA ${kit#*-}" build/real-files.log) == 3 ]]
     done
     unset GPUSHIP_REAL_LIBRARIES
+
+    # Windows' files of both generations, bundled on Linux.
+    build/release/bin/gpuship bundle --features fft,gemm,conv --cuda 12,13 --to build/both \
+        --from "$(scripts/fetch_cuda.py windows-12)" "$(scripts/fetch_cuda.py windows-13)" | grep -v Copying
+    build/release/bin/gpuship verify build/both
+    rm -r build/both
 }
 
 # A whole build through FetchContent, NVIDIA's real wheels, and installers with the real cuFFT.
@@ -75,7 +81,7 @@ step_fuzz() {
         clang++ -std=c++20 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
             -I. -Iinclude -Isrc -Itests -x c++ - -lmd -o "$work/fuzzer"
     "$work/fuzzer" -max_total_time="${GPUSHIP_FUZZ_SECONDS:-60}" -timeout=5 -artifact_prefix="$work/" \
-        -verbosity=0 -print_final_stats=1 "$work/corpus"
+        -verbosity=0 -print_final_stats=1 "$work/corpus" 2>&1 | grep -v "# Uses: "
 }
 
 # A build with CUDA 13 alone works too, and says what it needs.

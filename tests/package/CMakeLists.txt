@@ -1,7 +1,8 @@
 # The SDK as its users meet it: the CPack archive, unpacked outside the checkout, and projects built
 # against that. Each `def test_*` in these files is a case.
 
-set(GPUSHIP_TEST_PYTHON python3 CACHE STRING "A Python for the package tests, with NumPy for its example")
+find_program(GPUSHIP_TEST_PYTHON NAMES python3 python REQUIRED NO_CMAKE_FIND_ROOT_PATH
+             DOC "A Python for the package tests, with NumPy for its example")
 
 file(GENERATE OUTPUT settings.json CONTENT "{
 \"source\": \"${PROJECT_SOURCE_DIR}\",

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 import zipfile
 from pathlib import Path
@@ -134,3 +135,18 @@ def test_DOWNLOAD_gets_the_real_libraries_for_Maxwell_and_later(work: Path) -> N
     for cuda in (12, 13):
         for library in ("cuFFT", "cuBLAS", "cuDNN"):
             says((work / f"build/cuda/{cuda}/LICENSE-{library}.txt").read_text("latin-1"), "NVIDIA")
+
+
+def test_bundling_and_verifying_a_large_file_take_under_100_MB(work: Path) -> None:
+    if h.WINDOWS:
+        h.skip("it reads the peak from Linux")
+    library = Path(shutil.copy(FAKES / "13" / vendor_file("cufft", 12), work))
+    os.truncate(library, 300_000_000)
+    command = h.SDK / "bin" / "gpuship"
+    arguments = ["bundle", "--from", work, "--features", "fft", "--to", work / "app"]
+    says(run(command, *arguments), "Copying cuda/13/libcufft.so.12 (300 MB)")
+    says(run(command, *arguments), "is up to date")
+    says(run(command, "verify", work / "app"), "The bundle is whole")
+    import resource
+
+    assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 < 100e6

@@ -21,15 +21,25 @@ function(sign)
     endif()
 endfunction()
 
-# NVIDIA's files must ship as they are, so they are not signed.
+# Whatever its ending: a plug-in may be a .vst3. NVIDIA's files must ship as they are.
+function(sign_programs)
+    file(GLOB_RECURSE paths "${application}/*")
+    foreach(path IN LISTS paths)
+        get_filename_component(name "${path}" NAME)
+        file(READ "${path}" start LIMIT 2 HEX)
+        if(start STREQUAL "4d5a" AND NOT name MATCHES "^(cu|npp|nv)[A-Za-z_-]+(64)?_[0-9_]+\\.dll$")
+            sign("${path}")
+        endif()
+    endforeach()
+endfunction()
+
 function(gather)
     file(REMOVE_RECURSE "${work}")
     file(COPY "${program_file}" ${own_dlls} ${files} DESTINATION "${application}")
     # The installers run it.
     set(shipped_command "${command_file}")
     gpuship_bundle_into("${application}")
-    file(GLOB binaries "${application}/*.exe" "${application}/*.dll")
-    sign(${binaries})
+    sign_programs()
 endfunction()
 
 function(make_nsis)

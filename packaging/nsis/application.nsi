@@ -56,8 +56,16 @@ Var Menu
   SetShellVarContext all
   ${WordReplace} "${NAME} in $INSTDIR" "\" "/" "+" $Entry
   StrCpy $Entry "${PROGRAMS_KEY}\$Entry"
-  ${GetFileName} $INSTDIR $Menu
-  StrCpy $Menu "$SMPROGRAMS\$Menu"
+  ReadRegStr $Menu HKLM $Entry StartMenuFolder
+  ${If} $Menu == ""
+    ${GetFileName} $INSTDIR $0
+    StrCpy $Menu "$SMPROGRAMS\$0"
+    StrCpy $1 1
+    ${DoWhile} ${FileExists} $Menu
+      IntOp $1 $1 + 1
+      StrCpy $Menu "$SMPROGRAMS\$0 ($1)"
+    ${Loop}
+  ${EndIf}
 !macroend
 
 !macro DeleteFile FILE
@@ -92,6 +100,7 @@ Section "${NAME}" ApplicationSection
   WriteRegStr HKLM $Entry DisplayName "${NAME} ${VERSION}"
   WriteRegStr HKLM $Entry DisplayVersion "${VERSION}"
   WriteRegStr HKLM $Entry Publisher "${MANUFACTURER}"
+  WriteRegStr HKLM $Entry StartMenuFolder $Menu
   WriteRegStr HKLM $Entry InstallLocation $INSTDIR
   WriteRegStr HKLM $Entry UninstallString '"$INSTDIR\Uninstall.exe"'
   WriteRegStr HKLM $Entry QuietUninstallString '"$INSTDIR\Uninstall.exe" /S'

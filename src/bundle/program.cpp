@@ -37,6 +37,9 @@ std::string record_text(const Program& program) {
     for (const Library library : program.links) {
         json["links"].push_back(lowercase(library_name(library)));
     }
+    for (const std::string& set : program.sets) {
+        json["sets"].push_back(set);
+    }
     return json.dump(2) + "\n";
 }
 
@@ -79,6 +82,7 @@ Program read_record(const Path& path) {
         }
         program.links.push_back(*library);
     }
+    program.sets = document.texts(json, "sets");
     return program;
 }
 

@@ -11,7 +11,8 @@ struct Program {
     int toolkit = 0;                     // as CUDA gives it, such as 12040; 0 if unknown
     std::vector<Architectures> kernels;  // of its separately compiled parts, which must all run
     std::optional<Version> least_driver;
-    std::vector<Library> links;  // those that it calls itself, of its toolkit's generation
+    std::vector<Library> links;     // those that it calls itself, of its toolkit's generation
+    std::vector<std::string> sets;  // those that were bundled for it, such as "12/fft"
 
     [[nodiscard]] bool has_needs() const {
         return toolkit != 0 || !kernels.empty() || least_driver;

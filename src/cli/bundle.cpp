@@ -44,18 +44,42 @@ std::optional<Program> read_program(const BundleOptions& options) {
     return program;
 }
 
-// The whole of cuDNN stays as long as any program in the folder calls it.
-bool calls_cudnn(const Path& root, const std::optional<Program>& program) {
-    const auto calls = [](const Program& one) {
-        return std::ranges::count(one.links, bundle::Library::Cudnn) != 0;
-    };
-    bool found = program && calls(*program);
-    for (const Path& path : bundle::find_records(root)) {
-        if (!program || name_of(path) != record_name(*program)) {
-            problem_of([&] { found |= calls(bundle::read_record(path)); });
+// What earlier runs have recorded: for this program, and for the others in its folder.
+struct Records {
+    Records(const Path& root, const std::optional<Program>& program) {
+        for (const Path& path : bundle::find_records(root)) {
+            const bool is_own = program && name_of(path) == record_name(*program);
+            problem_of([&] { (is_own ? own : others.emplace_back()) = bundle::read_record(path); });
         }
     }
-    return found;
+
+    Program own;
+    std::vector<Program> others;
+};
+
+bool calls_cudnn(const Program& program) {
+    return std::ranges::count(program.links, bundle::Library::Cudnn) != 0;
+}
+
+std::string set_name(int cuda, const bundle::Feature& feature) {
+    return cat(cuda, "/", feature.name);
+}
+
+// The sets that were bundled for this program, and that neither it nor another now asks for.
+void drop_unwanted(const Path& root, const Program& program, std::map<int, Contents>& folders) {
+    const Records records(root, program);
+    for (const Generation& generation : generations) {
+        for (const bundle::Feature& feature : bundle::features()) {
+            const auto wants = [&](const Program& one) {
+                return std::ranges::count(one.sets, set_name(generation.cuda, feature)) != 0;
+            };
+            if (wants(records.own) && !wants(program) &&
+                std::ranges::none_of(records.others, wants)) {
+                folders.try_emplace(generation.cuda, root / "cuda" / cat(generation.cuda))
+                    .first->second.drop(feature.name);
+            }
+        }
+    }
 }
 
 Request read_request(const BundleOptions& options, const std::optional<Program>& program,
@@ -91,7 +115,8 @@ Request read_request(const BundleOptions& options, const std::optional<Program>&
     if (!options.os.empty()) {
         request.os = options.os == "windows" ? platform::Os::Windows : platform::Os::Linux;
     }
-    request.whole_cudnn = calls_cudnn(root, program);
+    request.whole_cudnn = (program && calls_cudnn(*program)) ||
+                          std::ranges::any_of(Records(root, program).others, calls_cudnn);
     request.last_resort = root / "cuda";
     return request;
 }
@@ -108,7 +133,7 @@ ExitCode make_bundle(const BundleOptions& options) {
     if (!licence.empty() && !platform::is_file(licence)) {
         refuse("\"", options.licence, "\" is not a file");
     }
-    const std::optional<Program> program = read_program(options);
+    std::optional<Program> program = read_program(options);
     const Sources sources = find_sources(read_request(options, program, root));
 
     Update update(root / "cuda");
@@ -116,6 +141,12 @@ ExitCode make_bundle(const BundleOptions& options) {
     for (const SourceSet& source : sources.sets) {
         folders.try_emplace(source.set.cuda, root / "cuda" / cat(source.set.cuda))
             .first->second.add(source, licence);
+        if (program) {
+            program->sets.push_back(set_name(source.set.cuda, *source.set.feature));
+        }
+    }
+    if (program) {
+        drop_unwanted(root, *program, folders);
     }
     std::vector<bundle::Manifest> manifests;
     std::vector<std::string> warnings = sources.warnings;

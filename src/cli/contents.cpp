@@ -80,7 +80,7 @@ void Contents::add(const SourceSet& source, const Path& licence) {
 void Contents::check_untouched(const Manifest& kept) const {
     const std::string holds =
         cat(platform::to_utf8(folder_), " also holds the feature \"", kept.feature, "\"");
-    if (kept.os != manifests_.front().os) {
+    if (!manifests_.empty() && kept.os != manifests_.front().os) {
         throw Error(GPU_ERROR_LIBRARY_MISMATCH, holds + " for another operating system");
     }
     for (const File& file : kept.all_files()) {
@@ -105,9 +105,13 @@ Changes Contents::changes() const {
     }
     std::set<std::string> kept;
     for (const Manifest& old : old_) {
-        const bool stays = std::ranges::count(manifests_, old.feature, &Manifest::feature) == 0;
+        const bool is_dropped = dropped_.contains(old.feature);
+        const bool stays =
+            !is_dropped && std::ranges::count(manifests_, old.feature, &Manifest::feature) == 0;
         if (stays) {
             check_untouched(old);
+        } else if (is_dropped) {
+            changes.removals.insert(manifest_name(*bundle::find_feature(old.feature)));
         }
         for (const File& file : old.all_files()) {
             (stays ? kept : changes.removals).insert(file.name);

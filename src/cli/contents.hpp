@@ -13,6 +13,9 @@ public:
     // `licence` serves libraries whose own is not found; it may be empty.
     void add(const SourceSet& source, const Path& licence);
 
+    // Takes the feature out, with the files that no other needs.
+    void drop(const std::string& feature) { dropped_.insert(feature); }
+
     // Other features in the folder stay. Throws if one of them would lose a file that it needs.
     [[nodiscard]] Changes changes() const;
 
@@ -33,6 +36,7 @@ private:
     std::map<std::string, File> files_;
     std::map<std::string, Path> copies_;
     std::set<std::string> unlicensed_;
+    std::set<std::string> dropped_;
 };
 
 }  // namespace gpuship::cli

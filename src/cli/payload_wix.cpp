@@ -68,6 +68,15 @@ std::string group_text(const Payload& payload, const std::string& name, uint32_t
 }  // namespace
 
 std::string wix_text(const Payload& payload) {
+    // In UTF-8, these start the letters beyond Latin-1. wixl would give such a file no name.
+    const auto is_beyond = [](char byte) { return static_cast<unsigned char>(byte) >= 0xC4; };
+    for (const File& file : payload.files) {
+        if (std::ranges::any_of(file.path(), is_beyond)) {
+            throw std::runtime_error(
+                cat("an MSI's file names can have Western European letters only, unlike ",
+                    file.path()));
+        }
+    }
     std::string groups = group_text(payload, "application", 0);
     std::string defines;
     for (const bundle::Feature& feature : bundle::features()) {

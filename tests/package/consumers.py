@@ -90,7 +90,7 @@ install(TARGETS app)
 def test_FetchContent_takes_a_name_for_the_library(work: Path) -> None:
     """Configuring shows the names; tests/windows runs DLLs that were named the same way."""
     build = fetch_content(work, "-DGPUSHIP_LIBRARY_NAME=acme_gpu")
-    (bundle_settings,) = build.glob("app_gpuship_bundle-*.cmake")
+    (bundle_settings,) = build.glob("app_gpuship_bundle.cmake")
     says(bundle_settings.read_text(), "acme_gpu.dll" if h.WINDOWS else "libacme_gpu.so.1")
 
 

@@ -31,7 +31,7 @@ def windows_path(path: Path) -> str:
 
 def build(work: Path, name: str, version: str, bundle: list, *options: object) -> Path:
     """Returns the installers' path, without its ending."""
-    h.need("makensis", "wixl")
+    h.need("makensis", "wixl", "msiinfo")
     configure(
         h.EXAMPLES / "application",
         work / "build",
@@ -100,7 +100,9 @@ def contents(folder: Path) -> dict[str, bytes]:
 
 
 def saved_report(shortcut: Path) -> str:
-    (desktop,) = {*PREFIX.glob("drive_c/users/*/Desktop")} - {PREFIX / "drive_c/users/Public/Desktop"}
+    (desktop,) = {*PREFIX.glob("drive_c/users/*/Desktop")} - {
+        PREFIX / "drive_c/users/Public/Desktop"
+    }
     report = desktop / "GPU report.txt"
     report.unlink(missing_ok=True)
     launch("start", "/unix", shortcut)
@@ -124,6 +126,7 @@ def test_NSIS_installs_and_upgrades_and_keeps_two_versions_and_uninstalls(work: 
     assert len(signed) == 5 and signed[-1] == "Tuner-1.0.0-setup.exe", signed
     new = build(work, "Tuner", "1.1.0", NEW_BUNDLE, "FORMATS", "nsis")
     first, second = work / FOLDER, work / "second"
+    (MENU / "second").mkdir(exist_ok=True)
 
     setup(old, first)
     assert files_in(first) == old_files | {"Uninstall.exe"}
@@ -151,13 +154,14 @@ def test_NSIS_installs_and_upgrades_and_keeps_two_versions_and_uninstalls(work: 
     assert files_in(second / "cuda") == {"gpuship-program-tuner.json"}
     says(registry(), "Tuner 1.0.0", "Tuner 1.1.0")
     # Wine cannot follow a shortcut into the first folder's name.
-    says(saved_report(MENU / second.name / "Save GPU report.lnk"), "GPU: not available.", "second")
+    says(saved_report(MENU / "second (2)" / "Save GPU report.lnk"), "GPU: not available.", "second")
     uninstall(first)
     check_works(second, "1.0.0")
     (second / "my recording.wav").write_text("mine")
     uninstall(second)
     wait_until(lambda: not first.exists())
     assert [path.name for path in second.iterdir()] == ["my recording.wav"]
+    (MENU / "second").rmdir()
     assert (registry(), menus()) == before
 
 
@@ -197,7 +201,11 @@ def test_MSI_installs_and_upgrades_and_keeps_two_versions_and_uninstalls(work: P
     msiexec("/i", old, f'INSTALLDIR="{windows_path(first)}"')
     assert files_in(first) == old_files
     check_works(first, "1.0.0")
-    assert {path.name for path in menus() if path.parent.name == "Tuner"} == {"Tuner.lnk", "Save GPU report.lnk"}
+    assert {path.name for path in menus() if path.parent.name == "Tuner"} == {
+        "Tuner.lnk",
+        "Save GPU report.lnk",
+    }
+    says(run("msiinfo", "export", f"{new}.msi", "Property"), "REINSTALLMODE amus")
     msiexec("/i", new)
     assert files_in(first) == staged(work) != old_files
     check_works(first, "1.1.0")

@@ -82,7 +82,8 @@ target_link_libraries(app PRIVATE gpuship::cufft gpuship::cublas gpuship::cudnn)
 def test_the_architectures_of_every_part_are_recorded_however_they_are_given(work: Path) -> None:
     text = """add_subdirectory(dsp)
 add_executable(app main.c)
-target_link_libraries(app PRIVATE $<BUILD_INTERFACE:by_flags> every)
+target_link_libraries(app PRIVATE $<BUILD_INTERFACE:dsp::by_flags>)
+target_sources(app PRIVATE $<TARGET_OBJECTS:every>)
 gpuship_bundle(app)
 """
     source = project(work / "app", text, "C CUDA")
@@ -91,10 +92,12 @@ gpuship_bundle(app)
     (source / "dsp" / "CMakeLists.txt").write_text("""find_package(gpuship 1 REQUIRED)
 add_library(by_flags STATIC kernel.cu)
 set_target_properties(by_flags PROPERTIES CUDA_ARCHITECTURES OFF)
-target_compile_options(by_flags PRIVATE -gencode=arch=compute_75,code=sm_75
-                       "SHELL:-gencode arch=compute_80,code=[sm_86,compute_80]")
-target_link_libraries(by_flags PUBLIC gpuship::static)
-add_library(every STATIC kernel.cu)
+add_library(dsp::by_flags ALIAS by_flags)
+target_compile_options(by_flags PRIVATE -gencode=arch=compute_75,code=sm_75)
+add_library(flags INTERFACE)
+target_compile_options(flags INTERFACE "SHELL:-gencode arch=compute_80,code=[sm_86,compute_80]")
+target_link_libraries(by_flags PUBLIC gpuship::static PRIVATE flags)
+add_library(every OBJECT kernel.cu)
 set_target_properties(every PROPERTIES CUDA_ARCHITECTURES all-major)
 """)
     configure(source, work / "build", NVCC, *h.PLAIN_COMPILER)
@@ -103,3 +106,48 @@ set_target_properties(every PROPERTIES CUDA_ARCHITECTURES all-major)
     assert by_flags == "75-real;86-real;80-virtual"
     says(every, "80-real;90-real;", "0-virtual")
     assert "86" not in every
+
+
+def test_a_shim_serves_an_old_project_whose_languages_and_imports_are_in_a_subdirectory(
+    work: Path,
+) -> None:
+    source = work / "app"
+    (source / "dsp").mkdir(parents=True)
+    (source / "CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.8)
+project(top C)
+add_subdirectory(dsp)
+add_executable(app "{h.PROJECTS}/cufft_caller.c")
+target_link_libraries(app PRIVATE gpuship::gpuship dsp gpuship::cufft)
+""")
+    (source / "dsp" / "dsp.cu").write_text(
+        "#include <cufft.h>\nint plan(cufftHandle* made) { return cufftCreate(made); }\n"
+    )
+    (source / "dsp" / "CMakeLists.txt").write_text(f"""enable_language(CUDA)
+find_package(gpuship 1 REQUIRED)
+add_library(theirs INTERFACE IMPORTED)
+set_target_properties(theirs PROPERTIES INTERFACE_LINK_LIBRARIES gpuship::cufft)
+add_library(dsp SHARED dsp.cu)
+target_link_libraries(dsp PRIVATE theirs)
+gpuship_bundle(dsp FROM "{TOOLKIT}")
+install(TARGETS dsp LIBRARY DESTINATION plugins COMPONENT Runtime)
+""")
+    build = work / "build"
+    configure(source, build, NVCC, *h.PLAIN_COMPILER)
+    make(build)
+    says(run(build / "app"), "cuFFT 1", f"Libraries under {build}/dsp")
+    install = [h.settings.cmake, "--install", build, "--prefix", work / "installed", "--component"]
+    run(*install, "Unspecified")
+    assert not (work / "installed").exists()
+    run(*install, "Runtime")
+    says(run(work / "installed/plugins/gpuship", "verify", work / "installed/plugins"), "is whole")
+
+
+def test_a_shim_serves_a_project_of_CUDA_alone(work: Path) -> None:
+    text = f"""find_package(gpuship 1 REQUIRED)
+add_executable(app "{h.PROJECTS}/cufft_caller.c")
+set_source_files_properties("{h.PROJECTS}/cufft_caller.c" PROPERTIES LANGUAGE CUDA)
+target_link_libraries(app PRIVATE gpuship::cufft)
+"""
+    configure(project(work / "app", text, "CUDA"), work / "build", NVCC)
+    make(work / "build")
+    says(run(work / "build" / "app", code=1), "cuFFT returned 7", "is missing")

@@ -286,3 +286,17 @@ TEST_CASE("bundle ships what a program links for its own CUDA alone") {
         CHECK(bundle(source, "fft", app, wrong).exit_code == 2);
     }
 }
+
+TEST_CASE("bundle removes what a program no longer asks for unless another does") {
+    const App source;
+    const App app;
+    source.ship("12", "", "12");
+    source.ship("13", "", "13");
+    REQUIRE(bundle(source, "fft,gemm,conv", app, {"--program", "one"}).exit_code == 0);
+    REQUIRE(bundle(source, "gemm", app, {"--program", "two", "--cuda", "13"}).exit_code == 0);
+    REQUIRE(bundle(source, "fft", app, {"--program", "one", "--cuda", "13"}).exit_code == 0);
+    CHECK_FALSE(fs::exists(app.path("cuda/12")));
+    // cuFFT, cuBLAS, cuBLASLt and two manifests
+    CHECK(files_in(app.path("cuda/13")) == 5);
+    CHECK(is_whole(app));
+}

@@ -55,6 +55,8 @@ TEST_CASE("an installer's list warns before 2 GB and refuses a bundle with a hol
         CHECK_SAYS(windows.list("nsis").output, "warning", "NSIS stops at 2 GB");
         CHECK(windows.list("inno").output == "");
     }
+    write_file(windows.app.path("\xE9\x9F\xB3.txt"), "");
+    CHECK_SAYS(windows.list("wix").output, "Western European letters only");
     fs::remove(windows.app.path("cuda/12/cublas64_12.dll"));
     const Outcome outcome = windows.list("wix");
     CHECK(outcome.exit_code == 1);

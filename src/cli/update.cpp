@@ -113,6 +113,9 @@ void Update::swap_in(const std::string& name) const {
 void Update::commit() {
     for (const std::string& name : staged_) {
         swap_in(name);
+    }
+    clear_up();
+    for (const std::string& name : staged_) {
         if (std::error_code ignored; platform::is_folder(folder_ / name)) {
             fs::remove(folder_ / name, ignored);  // if nothing is left in it
         }

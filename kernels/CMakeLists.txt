@@ -1,8 +1,13 @@
-# nvcc compiles the kernels to a fatbin and nothing else, so one fatbin serves every host compiler.
+# nvcc compiles the kernels to fatbins and nothing else, so they serve every host compiler.
 
 set(options -fatbin -std=c++17 "-I${PROJECT_SOURCE_DIR}" -Wno-deprecated-gpu-targets)
+# The kernels use nothing that the oldest card lacks, so its PTX serves every assembler, and the
+# slow half of nvcc runs once.
+set(capabilities ${GPUSHIP_MACHINE_CODE} ${GPUSHIP_PTX})
+list(SORT capabilities COMPARE NATURAL)
+list(GET capabilities 0 oldest)
 foreach(capability IN LISTS GPUSHIP_MACHINE_CODE)
-    list(APPEND options -gencode=arch=compute_${capability},code=sm_${capability})
+    list(APPEND options -gencode=arch=compute_${oldest},code=sm_${capability})
 endforeach()
 foreach(capability IN LISTS GPUSHIP_PTX)
     list(APPEND options -gencode=arch=compute_${capability},code=compute_${capability})
@@ -26,16 +31,48 @@ if(MSVC)
     endif()
 endif()
 
-file(GLOB headers CONFIGURE_DEPENDS *.hpp)
-set(fatbin "${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin")
-set(source "${CMAKE_CURRENT_BINARY_DIR}/embedded_kernels.cpp")
-add_custom_command(
-    OUTPUT "${source}" "${fatbin}"
-    COMMAND "${GPUSHIP_NVCC}" ${options} "${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu" -o "${fatbin}"
-    COMMAND "${CMAKE_COMMAND}" "-DINPUT=${fatbin}" "-DOUTPUT=${source}"
-            -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
-    DEPENDS kernels.cu ${headers} "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
-    COMMENT "Compiling the kernels for ${GPUSHIP_MACHINE_CODE}"
-    VERBATIM)
-add_custom_target(gpuship_kernels DEPENDS "${source}")
-set(GPUSHIP_KERNELS_SOURCE "${source}" PARENT_SCOPE)
+# The presets build side by side in build/, and share their fatbins there.
+get_filename_component(parent "${PROJECT_BINARY_DIR}" DIRECTORY)
+if(parent STREQUAL "${PROJECT_SOURCE_DIR}/build")
+    set(cache "${parent}/fatbins")
+else()
+    set(cache "${CMAKE_CURRENT_BINARY_DIR}/fatbins")
+endif()
+if(MINGW)
+    set(section [[.rdata,"dr"]])
+elseif(NOT WIN32)
+    set(section .rodata)
+    set(visibility [[__attribute__((visibility("hidden")))]])
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.hpp *.cu)
+set(settings "${CMAKE_CURRENT_BINARY_DIR}/settings.cmake")
+file(CONFIGURE OUTPUT "${settings}" @ONLY CONTENT [=[
+set(nvcc [[@GPUSHIP_NVCC@]])
+set(nvcc_version @GPUSHIP_NVCC_VERSION@)
+set(options [[@options@]])
+set(entry [[@CMAKE_CURRENT_SOURCE_DIR@/kernels.cu]])
+set(sources [[@sources@]])
+set(cache [[@cache@]])
+set(section [[@section@]])
+set(visibility [[@visibility@]])
+]=])
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS list.hpp)
+file(STRINGS list.hpp modules REGEX "^#define GPUSHIP_MODULES")
+string(REGEX MATCHALL " X\\([a-z]+" modules "${modules}")
+list(TRANSFORM modules REPLACE "^ X\\(" "")
+set(embedded)
+foreach(module IN LISTS modules)
+    set(source "${CMAKE_CURRENT_BINARY_DIR}/embedded_${module}.cpp")
+    add_custom_command(
+        OUTPUT "${source}"
+        COMMAND "${CMAKE_COMMAND}" -DMODULE=${module} "-DSETTINGS=${settings}" "-DOUTPUT=${source}"
+                -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
+        DEPENDS ${sources} "${settings}" "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
+        COMMENT "Compiling the kernels of ${module} for ${GPUSHIP_MACHINE_CODE}"
+        VERBATIM)
+    list(APPEND embedded "${source}")
+endforeach()
+add_custom_target(gpuship_kernels DEPENDS ${embedded})
+set(GPUSHIP_KERNELS_SOURCE ${embedded} PARENT_SCOPE)

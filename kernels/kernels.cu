@@ -1,9 +1,38 @@
-// The entry points. Each thread takes every (grid size)th element, so any grid does the whole job.
-#include "kernels/list.hpp"
+// The entry points of the module that GPUSHIP_MODULE lists.
+#include "kernels/all.hpp"
 
 namespace gpuship::kernels {
 
-#define ENTRY(name, Arguments, ...)                                          \
+extern __shared__ __align__(16) unsigned char shared_memory[];
+
+// The block of kernels/block.hpp, as one of its threads sees it.
+template <typename Kernel>
+class Block {
+public:
+    using Shared = typename Kernel::Shared;
+
+    GPUSHIP_KERNEL_CODE int index() const { return static_cast<int>(blockIdx.x); }
+    GPUSHIP_KERNEL_CODE int threads() const { return static_cast<int>(blockDim.x); }
+
+    template <typename Step>
+    GPUSHIP_KERNEL_CODE void each(const Step& step) {
+        step(static_cast<int>(threadIdx.x), registers_);
+    }
+    GPUSHIP_KERNEL_CODE void sync() const { __syncthreads(); }
+
+    GPUSHIP_KERNEL_CODE Shared get(int slot) const {
+        return reinterpret_cast<const Shared*>(shared_memory)[slot];
+    }
+    GPUSHIP_KERNEL_CODE void put(int slot, Shared value) const {
+        reinterpret_cast<Shared*>(shared_memory)[slot] = value;
+    }
+
+private:
+    typename Kernel::Registers registers_;
+};
+
+// Each thread takes every (grid size)th element, so any grid does the whole job.
+#define EACH(name, Arguments, ...)                                           \
     extern "C" __global__ void gpuship_##name(const Arguments arguments) {   \
         const int64_t step = int64_t{gridDim.x} * blockDim.x;                \
         for (int64_t index = int64_t{blockIdx.x} * blockDim.x + threadIdx.x; \
@@ -12,6 +41,19 @@ namespace gpuship::kernels {
         }                                                                    \
     }
 
-GPUSHIP_KERNELS(ENTRY)
+#define BLOCK(name, ...)                                                                      \
+    using name##_kernel = __VA_ARGS__;                                                        \
+    extern "C" __global__ void __launch_bounds__(name##_kernel::most_threads,                 \
+                                                 name##_kernel::least_blocks)                 \
+        gpuship_##name(const name##_kernel::Arguments arguments) {                            \
+        Block<name##_kernel> block;                                                           \
+        name##_kernel::run(block, arguments);                                                 \
+    }
+
+#define TUNED(stem, Kernel, Real, held, fixed, threads, blocks, ...)      \
+    BLOCK(stem##_##Real##_##held##_##fixed##_##threads##_##blocks,        \
+          Kernel<PowerOfTwo<Real, held, fixed, threads, blocks>>)
+
+GPUSHIP_MODULE(EACH, BLOCK, TUNED)
 
 }  // namespace gpuship::kernels

@@ -158,6 +158,14 @@ Uuid device_uuid(int ordinal) {
     return uuid;
 }
 
+int shared_memory_limit(const DeviceFacts& device) {
+    int bytes = 0;
+    GPUSHIP_CALL(listing, cuDeviceGetAttribute, &bytes,
+                 CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, device.handle);
+    // Cards from before the option may answer 0.
+    return std::max(bytes, 48 * 1024);
+}
+
 Context retain_primary(const DeviceFacts& device) {
     Context context = nullptr;
     const CUresult code = table.cuDevicePrimaryCtxRetain(&context, device.handle);
@@ -283,6 +291,10 @@ void copy_rows(void* target, uint64_t target_pitch, const void* source, uint64_t
     GPUSHIP_CALL(table, cuMemcpy2DAsync_v2, &request, stream);
 }
 
+void upload(void* target, const void* source, uint64_t bytes, Stream stream) {
+    GPUSHIP_CALL(table, cuMemcpyHtoDAsync_v2, address(target), source, bytes, stream);
+}
+
 void clear(void* target, uint64_t bytes, Stream stream) {
     GPUSHIP_CALL(table, cuMemsetD8Async, address(target), 0, bytes, stream);
 }
@@ -341,11 +353,16 @@ Function find_function(Module module, const char* name) {
     return function;
 }
 
-void launch(Function function, uint32_t blocks, uint32_t threads, const void* arguments,
-            Stream stream) {
+void allow_shared_memory(Function function, int bytes) {
+    GPUSHIP_CALL(table, cuFuncSetAttribute, function,
+                 CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes);
+}
+
+void launch(Function function, const Grid& grid, const void* arguments, Stream stream) {
     void* parameter = const_cast<void*>(arguments);
-    GPUSHIP_CALL(table, cuLaunchKernel, function, blocks, 1, 1, threads, 1, 1, 0, stream,
-                 &parameter, nullptr);
+    GPUSHIP_CALL(table, cuLaunchKernel, function, static_cast<unsigned>(grid.blocks), 1, 1,
+                 static_cast<unsigned>(grid.threads), 1, 1, static_cast<unsigned>(grid.shared_bytes),
+                 stream, &parameter, nullptr);
 }
 
 }  // namespace gpuship::driver

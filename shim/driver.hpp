@@ -51,6 +51,8 @@ int device_count();
 // All but the UUID.
 DeviceFacts describe(int ordinal);
 Uuid device_uuid(int ordinal);
+// The most shared memory that a block can be allowed.
+int shared_memory_limit(const DeviceFacts& device);
 
 Context retain_primary(const DeviceFacts& device);
 void release_primary(const DeviceFacts& device);
@@ -84,6 +86,8 @@ PointerFacts inspect(const void* pointer);
 void copy(void* target, const void* source, uint64_t bytes, Stream stream);
 void copy_rows(void* target, uint64_t target_pitch, const void* source, uint64_t source_pitch,
                uint64_t row_bytes, uint64_t rows, Stream stream);
+// From ordinary memory, which the driver stages. For tables, where that is quicker than pinning.
+void upload(void* target, const void* source, uint64_t bytes, Stream stream);
 void clear(void* target, uint64_t bytes, Stream stream);
 
 // It does not wait for CUDA's default stream.
@@ -105,8 +109,16 @@ float elapsed_milliseconds(Event start, Event end);
 Module load_module(const void* fatbin);
 void unload_module(Module module);
 Function find_function(Module module, const char* name);
+// A kernel may have 48 KiB without asking.
+void allow_shared_memory(Function function, int bytes);
+
+struct Grid {
+    int64_t blocks = 0;  // below 2^31
+    int threads = 0;
+    int shared_bytes = 0;
+};
+
 // `arguments` is the kernel's one parameter.
-void launch(Function function, uint32_t blocks, uint32_t threads, const void* arguments,
-            Stream stream);
+void launch(Function function, const Grid& grid, const void* arguments, Stream stream);
 
 }  // namespace gpuship::driver

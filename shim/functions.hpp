@@ -29,6 +29,7 @@
     X(cuMemHostUnregister)                  \
     X(cuPointerGetAttributes)               \
     X(cuMemcpyAsync)                        \
+    X(cuMemcpyHtoDAsync_v2)                 \
     X(cuMemcpy2DAsync_v2)                   \
     X(cuMemsetD8Async)                      \
     X(cuStreamCreate)                       \
@@ -46,6 +47,7 @@
     X(cuModuleLoadData)                     \
     X(cuModuleUnload)                       \
     X(cuModuleGetFunction)                  \
+    X(cuFuncSetAttribute)                   \
     X(cuLaunchKernel)
 
 #define GPUSHIP_CUFFT_FUNCTIONS(X) \

@@ -2,6 +2,7 @@
  *
  * Each channel becomes y[t] = sum over k of taps[k] * x[t - k], with x zero outside the signal.
  * A frame is one sample of every channel. The output is complex if the samples or the taps are.
+ * Integer samples take float taps, and give float output.
  *
  * Whole signals follow scipy.signal.convolve(x, taps, mode). For N frames and K taps:
  *
@@ -18,7 +19,7 @@
  * Planar channels lie `frames` apart in the input and `capacity` apart in the output, unless the
  * descriptor gives strides. Output beyond the frames produced is left as it was.
  *
- * The work is done with FFTs, so rounding errors are relative to the loudest nearby sample of the
+ * The work is mostly done with FFTs, so rounding errors are relative to the loudest nearby sample of the
  * channel, and a NaN or an infinity may spoil its channel for max(4096, 8 * max_taps) frames before
  * and after it. The output is right again after that. */
 #ifndef GPU_FILTER_H
@@ -39,8 +40,8 @@ enum {
 typedef struct gpu_filter_desc {
     uint32_t struct_size;
     uint32_t flags;         /* GPU_FILTER_TAPS_PER_CHANNEL */
-    int32_t sample_type;    /* of the input; GPU_FLOAT32 by default */
-    int32_t tap_type;       /* real or complex, of the samples' precision; their type by default */
+    int32_t sample_type;    /* of the input, integers too; GPU_FLOAT32 by default */
+    int32_t tap_type;       /* real or complex, of the samples' precision; like them by default */
     int32_t channel_layout; /* GPU_CHANNELS_*, of input and output */
     int32_t backend;        /* GPU_BACKEND_* */
     int32_t input_memory;   /* GPU_MEMORY_* */
@@ -51,7 +52,7 @@ typedef struct gpu_filter_desc {
     /* The most taps that gpu_filter_set_taps may give, up to 2^27; the first count by default. */
     int64_t max_taps;
     /* The frames that a call usually brings. Any number is still accepted, but a plan for small
-     * blocks takes much less memory if it knows. */
+     * blocks takes much less memory if it knows, and less time for each. */
     int64_t block_frames;
     int64_t input_channel_stride;  /* samples from one planar channel to the next */
     int64_t output_channel_stride; /* likewise */

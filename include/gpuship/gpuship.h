@@ -12,6 +12,7 @@
 #include "library.h"
 #include "memory.h"
 #include "report.h"
+#include "spectrum.h"
 #include "start.h"
 #include "status.h"
 #include "types.h"

@@ -52,6 +52,7 @@ struct Deleter {
     void operator()(gpu_gemm_plan plan) const noexcept { gpu_gemm_destroy(plan); }
     void operator()(gpu_conv_plan plan) const noexcept { gpu_conv_destroy(plan); }
     void operator()(gpu_filter_plan plan) const noexcept { gpu_filter_destroy(plan); }
+    void operator()(gpu_spectrum_plan plan) const noexcept { gpu_spectrum_destroy(plan); }
     void operator()(void* memory) const noexcept { gpu_free(memory); }
 };
 
@@ -61,6 +62,7 @@ using FftPlan = std::unique_ptr<gpu_fft_handle, Deleter>;
 using GemmPlan = std::unique_ptr<gpu_gemm_handle, Deleter>;
 using ConvPlan = std::unique_ptr<gpu_conv_handle, Deleter>;
 using FilterPlan = std::unique_ptr<gpu_filter_handle, Deleter>;
+using SpectrumPlan = std::unique_ptr<gpu_spectrum_handle, Deleter>;
 using Memory = std::unique_ptr<void, Deleter>;
 
 namespace detail {
@@ -108,6 +110,11 @@ inline ConvPlan make_conv(gpu_context context, const gpu_conv_desc& desc, const 
 inline FilterPlan make_filter(gpu_context context, const gpu_filter_desc& desc, const void* taps,
                               uint64_t taps_bytes, int64_t tap_count) {
     return detail::make<FilterPlan>(gpu_filter_create, context, &desc, taps, taps_bytes, tap_count);
+}
+
+inline SpectrumPlan make_spectrum(gpu_context context, const gpu_spectrum_desc& desc,
+                                  const void* window = nullptr, uint64_t window_bytes = 0) {
+    return detail::make<SpectrumPlan>(gpu_spectrum_create, context, &desc, window, window_bytes);
 }
 
 inline std::string report(int32_t format = GPU_FORMAT_TEXT) {

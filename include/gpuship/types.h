@@ -60,6 +60,17 @@ typedef struct gpu_context_handle* gpu_context;
 /* Element types, named as in NumPy. A complex number is its real part, then its imaginary part. */
 enum { GPU_FLOAT32 = 1, GPU_FLOAT64 = 2, GPU_COMPLEX64 = 3, GPU_COMPLEX128 = 4 };
 
+/* Samples from a converter, for the input of filters and spectra, which compute with them in float.
+ * Full scale becomes 1: x / 128, (x - 128) / 128 and x / 32768. A complex one is I, then Q. */
+enum {
+    GPU_INT8 = 5,
+    GPU_UINT8 = 6,
+    GPU_INT16 = 7,
+    GPU_COMPLEX_INT8 = 8,
+    GPU_COMPLEX_UINT8 = 9,
+    GPU_COMPLEX_INT16 = 10
+};
+
 /* Where a buffer lives. Pinned and registered memory are host memory. CUDA's managed memory counts
  * as device memory. */
 enum { GPU_MEMORY_HOST = 0, GPU_MEMORY_DEVICE = 1 };
@@ -73,8 +84,9 @@ enum {
 /* Who computes. One plan gives the same bits for the same input; back ends may differ by
  * rounding. */
 enum {
-    GPU_BACKEND_DEFAULT = 0, /* gpuship chooses; gpu_plan_info says which */
-    GPU_BACKEND_VENDOR = 1   /* cuFFT, cuBLAS or cuDNN */
+    GPU_BACKEND_DEFAULT = 0, /* the faster for the plan, of those present; see gpu_plan_info */
+    GPU_BACKEND_VENDOR = 1,  /* cuFFT, cuBLAS or cuDNN; GPU_ERROR_NOT_SHIPPED without it */
+    GPU_BACKEND_BUILTIN = 2  /* gpuship's own kernels: FFTs, filters and spectra */
 };
 
 /* What a plan chose and what it holds. */
@@ -82,7 +94,7 @@ typedef struct gpu_plan_info {
     uint32_t struct_size;
     int32_t backend;       /* GPU_BACKEND_*, never the default */
     uint64_t device_bytes; /* the plan's workspace on the card */
-    int64_t piece_size;    /* batch items (frames, for a filter) that are worked on at once */
+    int64_t piece_size;    /* batch items (frames, for a filter or spectrum) worked on at once */
 } gpu_plan_info;
 
 #endif

@@ -1,43 +1,10 @@
-#include "api/barrier.hpp"
+#include "api/streams.hpp"
 #include "signal/filter_plan.hpp"
 
 using namespace gpuship;
 using namespace gpuship::api;
 using gpuship::signal::FilterPlan;
-
-namespace {
-
-template <typename Work>
-gpu_status with_plan(const char* operation, gpu_filter_plan plan, const Work& work) noexcept {
-    return barrier(operation, [&](Call& call) {
-        work(*call.find<FilterPlan>(plan, Kind::FilterPlan, "plan"));
-    });
-}
-
-// `span_of` gives the frames that a call would compute.
-template <typename SpanOf>
-gpu_status get_size(const char* operation, gpu_filter_plan plan, int64_t* output_frames,
-                    const SpanOf& span_of) noexcept {
-    return with_plan(operation, plan, [&](const FilterPlan& found) {
-        int64_t& result = required("output_frames", output_frames);
-        result = span_of(found).kept();
-    });
-}
-
-// `work` returns the frames that it produced.
-template <typename Work>
-gpu_status produce(const char* operation, gpu_filter_plan plan, int64_t* produced,
-                   const Work& work) noexcept {
-    int64_t frames = 0;
-    const gpu_status status =
-        with_plan(operation, plan, [&](FilterPlan& found) { frames = work(found); });
-    if (produced != nullptr) {
-        *produced = frames;
-    }
-    return status;
-}
-
-}  // namespace
+using Calls = StreamCalls<FilterPlan, Kind::FilterPlan>;
 
 gpu_status gpu_filter_create(gpu_context context, const gpu_filter_desc* desc, const void* taps,
                              uint64_t taps_bytes, int64_t tap_count, gpu_filter_plan* plan) {
@@ -49,54 +16,54 @@ gpu_status gpu_filter_create(gpu_context context, const gpu_filter_desc* desc, c
 
 gpu_status gpu_filter_set_taps(gpu_filter_plan plan, const void* taps, uint64_t taps_bytes,
                                int64_t tap_count) {
-    return with_plan(__func__, plan, [&](FilterPlan& found) {
+    return Calls::with_plan(__func__, plan, [&](FilterPlan& found) {
         found.set_taps({"taps", taps, taps_bytes}, tap_count);
     });
 }
 
 gpu_status gpu_filter_execute_size(gpu_filter_plan plan, int32_t mode, int64_t frames,
                                    int64_t* output_frames) {
-    return get_size(__func__, plan, output_frames,
-                    [&](const FilterPlan& found) { return found.execute_span(mode, frames); });
+    return Calls::get_size(__func__, plan, "output_frames", output_frames,
+                    [&](const FilterPlan& found) { return found.execute_span(mode, frames).kept(); });
 }
 
 gpu_status gpu_filter_execute(gpu_filter_plan plan, int32_t mode, const void* input,
                               uint64_t input_bytes, int64_t frames, void* output,
                               uint64_t output_bytes, int64_t capacity, int64_t* produced) {
-    return produce(__func__, plan, produced, [&](FilterPlan& found) {
+    return Calls::produce(__func__, plan, produced, [&](FilterPlan& found) {
         return found.execute(mode, {{"input", input, input_bytes}, frames},
                              {{"output", output, output_bytes}, capacity});
     });
 }
 
 gpu_status gpu_filter_process_size(gpu_filter_plan plan, int64_t frames, int64_t* output_frames) {
-    return get_size(__func__, plan, output_frames,
-                    [&](const FilterPlan& found) { return found.process_span(frames); });
+    return Calls::get_size(__func__, plan, "output_frames", output_frames,
+                    [&](const FilterPlan& found) { return found.process_span(frames).kept(); });
 }
 
 gpu_status gpu_filter_process(gpu_filter_plan plan, const void* input, uint64_t input_bytes,
                               int64_t frames, void* output, uint64_t output_bytes, int64_t capacity,
                               int64_t* produced) {
-    return produce(__func__, plan, produced, [&](FilterPlan& found) {
+    return Calls::produce(__func__, plan, produced, [&](FilterPlan& found) {
         return found.process({{"input", input, input_bytes}, frames},
                              {{"output", output, output_bytes}, capacity});
     });
 }
 
 gpu_status gpu_filter_flush_size(gpu_filter_plan plan, int64_t* output_frames) {
-    return get_size(__func__, plan, output_frames,
-                    [](const FilterPlan& found) { return found.flush_span(); });
+    return Calls::get_size(__func__, plan, "output_frames", output_frames,
+                    [](const FilterPlan& found) { return found.flush_span().kept(); });
 }
 
 gpu_status gpu_filter_flush(gpu_filter_plan plan, void* output, uint64_t output_bytes,
                             int64_t capacity, int64_t* produced) {
-    return produce(__func__, plan, produced, [&](FilterPlan& found) {
+    return Calls::produce(__func__, plan, produced, [&](FilterPlan& found) {
         return found.flush({{"output", output, output_bytes}, capacity});
     });
 }
 
 gpu_status gpu_filter_reset(gpu_filter_plan plan) {
-    return with_plan(__func__, plan, [](FilterPlan& found) { found.reset(); });
+    return Calls::with_plan(__func__, plan, [](FilterPlan& found) { found.reset(); });
 }
 
 gpu_status gpu_filter_get_info(gpu_filter_plan plan, gpu_plan_info* info) {

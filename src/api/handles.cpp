@@ -22,6 +22,7 @@ const char* kind_text(Kind kind) {
                                   "a GEMM plan",
                                   "a convolution plan",
                                   "a filter plan",
+                                  "a spectrum plan",
                                   "memory from gpu_device_alloc or gpu_pinned_alloc",
                                   "memory given to gpu_host_register"};
     return texts.at(static_cast<size_t>(kind));

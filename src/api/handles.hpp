@@ -14,6 +14,7 @@ enum class Kind {
     GemmPlan,
     ConvPlan,
     FilterPlan,
+    SpectrumPlan,
     Allocation,
     Registration
 };

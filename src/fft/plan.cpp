@@ -1,26 +1,13 @@
 #include "fft/plan.hpp"
 
-#include <gpuship/start.h>
-
-#include "runtime/plan.hpp"
-
 namespace gpuship::fft {
 
 using runtime::View;
 
 Plan::Plan(std::shared_ptr<runtime::Context> context, const gpu_fft_desc& desc)
-    : context_(std::move(context)), spec_(read_spec(desc)) {
-    context_->plan(GPU_FEATURE_FFT, [&] {
-        runtime::fit_in_memory(CufftBackend::largest_piece(*context_, spec_), [&](int64_t size,
-                                                                                  int64_t slots) {
-            // Even pieces keep real items of odd length aligned for cuFFT.
-            const int64_t piece = size == 1 || size == spec_.max_batch() ? size : size - size % 2;
-            runtime::BatchLanes lanes(*context_, spec_.input, spec_.output, piece, slots);
-            backend_ = {*context_, spec_, piece};
-            lanes_ = std::move(lanes);
-        });
-    });
-}
+    : context_(std::move(context)),
+      spec_(read_spec(desc)),
+      backend_(make_gpu_backend(*context_, spec_)) {}
 
 void Plan::execute(int32_t direction, int64_t batch, const runtime::Buffer& input,
                    const runtime::Buffer& output) {
@@ -46,14 +33,8 @@ void Plan::execute(int32_t direction, int64_t batch, const runtime::Buffer& inpu
         if (!spec_.in_place) {
             runtime::check_apart(source, target);
         }
-        lanes_.run(*context_, source, target, [&](const View& from, const View& to) {
-            backend_.run(spec_, inverse, from, to, context_->stream());
-        });
+        backend_->run(inverse, source, target);
     });
-}
-
-gpu_plan_info Plan::info() const {
-    return runtime::vendor_plan_info(lanes_.bytes() + backend_.bytes(), lanes_.piece());
 }
 
 }  // namespace gpuship::fft

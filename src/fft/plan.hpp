@@ -1,6 +1,7 @@
+// An FFT plan checks each call, and hands it to its back end.
 #pragma once
 
-#include "fft/cufft_backend.hpp"
+#include "fft/backend.hpp"
 
 namespace gpuship::fft {
 
@@ -14,13 +15,12 @@ public:
     void execute(int32_t direction, int64_t batch, const runtime::Buffer& input,
                  const runtime::Buffer& output);
 
-    [[nodiscard]] gpu_plan_info info() const;
+    [[nodiscard]] gpu_plan_info info() const { return backend_->info(); }
 
 private:
     std::shared_ptr<runtime::Context> context_;
     Spec spec_;
-    runtime::BatchLanes lanes_;
-    CufftBackend backend_;
+    std::unique_ptr<Backend> backend_;
 };
 
 }  // namespace gpuship::fft

@@ -88,12 +88,12 @@ double Spec::scale(bool inverse) const {
 
 Spec read_spec(const gpu_fft_desc& desc) {
     check_flags("desc->flags", desc.flags, GPU_FFT_IN_PLACE);
-    runtime::check_backend(desc.backend);
     const int32_t kind = one_of("desc->kind", desc.kind, {GPU_FFT_C2C, GPU_FFT_R2C, GPU_FFT_C2R});
     const Element real = read_real_element("desc->precision", desc.precision);
     const int64_t max_batch = or_default("desc->max_batch", desc.max_batch, 1);
 
     Spec spec;
+    spec.backend = runtime::read_backend(desc.backend);
     spec.input_type = kind == GPU_FFT_R2C ? real : real.as_complex();
     spec.output_type = kind == GPU_FFT_C2R ? real : real.as_complex();
     spec.scaling = one_of(
@@ -115,6 +115,17 @@ Spec read_spec(const gpu_fft_desc& desc) {
             "desc->output_strides and desc->output_distance make output elements overlap or cross");
     }
     return spec;
+}
+
+Spec rows_spec(Element type, int64_t length, int64_t rows, bool inverse) {
+    gpu_fft_desc desc{};
+    desc.flags = GPU_FFT_IN_PLACE;
+    desc.kind = type.is_complex ? GPU_FFT_C2C : inverse ? GPU_FFT_C2R : GPU_FFT_R2C;
+    desc.precision = type.is_double ? GPU_FLOAT64 : GPU_FLOAT32;
+    desc.input_memory = desc.output_memory = GPU_MEMORY_DEVICE;
+    desc.lengths[0] = length;
+    desc.max_batch = rows;
+    return read_spec(desc);
 }
 
 }  // namespace gpuship::fft

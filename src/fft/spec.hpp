@@ -11,6 +11,7 @@ namespace gpuship::fft {
 struct Spec {
     Element input_type;
     Element output_type;
+    int32_t backend = GPU_BACKEND_DEFAULT;
     int32_t scaling = GPU_FFT_SCALE_BACKWARD;
     bool in_place = false;
     size_t rank = 1;
@@ -26,5 +27,9 @@ struct Spec {
 };
 
 Spec read_spec(const gpu_fft_desc& desc);
+
+// NumPy's transforms in place, of up to `rows` packed rows of `length` samples of `type` on the
+// device. Real rows are padded to hold their spectra.
+Spec rows_spec(Element type, int64_t length, int64_t rows, bool inverse);
 
 }  // namespace gpuship::fft

@@ -1,11 +1,14 @@
 #include "runtime/availability.hpp"
 
+#include <gpuship/start.h>
+
 #include <chrono>
 
 #include "core/immortal.hpp"
 #include "core/status.hpp"
 #include "kernels/known_answer.hpp"
 #include "loader/libraries.hpp"
+#include "loader/options.hpp"
 #include "runtime/flow.hpp"
 
 namespace gpuship::runtime {
@@ -67,7 +70,7 @@ void require_available() {
     require_working_card();
     const loader::Selection& chosen = loader::selection();
     for (const bundle::Feature& feature : bundle::features()) {
-        if ((chosen.target.required_features & feature.bit) != 0) {
+        if (needs_library(feature)) {
             loader::require_feature(feature, *chosen.device);
         }
     }
@@ -75,7 +78,60 @@ void require_available() {
 
 void require_available(const bundle::Feature& feature) {
     require_working_card();
-    loader::require_feature(feature, *loader::selection().device);
+    const driver::DeviceFacts& device = *loader::selection().device;
+    if (feature.bit != GPU_FEATURE_FFT || !cufft_absence(device)) {
+        loader::require_feature(feature, device);
+    }
+}
+
+bool needs_library(const bundle::Feature& feature) {
+    const loader::Selection& chosen = loader::selection();
+    if ((chosen.target.required_features & feature.bit) == 0) {
+        return false;
+    }
+    // A program that only ships cuFFT may call it itself. One that names the feature needs no more
+    // than the feature.
+    if (feature.bit != GPU_FEATURE_FFT || loader::options().required_features == 0) {
+        return true;
+    }
+    Problem absence;
+    return problem_of([&] { absence = cufft_absence(*chosen.device); }) || !absence;
+}
+
+Problem cufft_absence(const driver::DeviceFacts& device) {
+    const loader::Selection& chosen = loader::selection();
+    const bundle::Feature& feature = *bundle::find_feature(GPU_FEATURE_FFT);
+    if (std::ranges::count(chosen.sets, &feature, &bundle::LibrarySet::feature) == 0) {
+        return Error(GPU_ERROR_NOT_SHIPPED,
+                     cat("There is no cuFFT in ", platform::to_utf8(loader::options().folder),
+                         " or its cuda folder"))
+            .with_remedy(GPU_REMEDY_REINSTALL_PROGRAM, "Install the program with that library");
+    }
+    bundle::Target target = chosen.target;
+    target.card_name = device.name;
+    target.capability = device.capability;
+    Problem problem = problem_of([&] {
+        bundle::pick(chosen.sets, target, feature, chosen.choice.cuda, loader::options().folder);
+    });
+    if (problem && problem->status != GPU_ERROR_NOT_SHIPPED &&
+        problem->status != GPU_ERROR_DEVICE_UNSUPPORTED &&
+        problem->status != GPU_ERROR_DRIVER_TOO_OLD) {
+        throw_if(problem);
+    }
+    return problem;
+}
+
+void plan_fft_feature(Context& context, int32_t asked,
+                      const std::function<bool()>& vendor_is_faster,
+                      const std::function<void(int32_t backend)>& make) {
+    bool on_vendor = asked == GPU_BACKEND_VENDOR;
+    if (on_vendor) {
+        throw_if(cufft_absence(context.device().facts()));
+    } else if (asked == GPU_BACKEND_DEFAULT && !cufft_absence(context.device().facts())) {
+        context.plan(0, [&] { on_vendor = vendor_is_faster(); });
+    }
+    context.plan(on_vendor ? GPU_FEATURE_FFT : 0,
+                 [&] { make(on_vendor ? GPU_BACKEND_VENDOR : GPU_BACKEND_BUILTIN); });
 }
 
 }  // namespace gpuship::runtime

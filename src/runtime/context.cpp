@@ -142,11 +142,30 @@ void Context::reserve_staging(int64_t bytes) {
     }
 }
 
-driver::Function Context::find_kernel(const std::string& name) {
-    if (!module_) {
-        module_ = {device_, driver::load_module(embedded_kernels())};
+driver::Function Context::find_kernel(const std::string& name, int shared_bytes) {
+    const void* fatbin = module_of(name);
+    auto& module = modules_[fatbin];
+    if (!module) {
+        module = {device_, driver::load_module(fatbin)};
     }
-    return driver::find_function(module_.get(), name.c_str());
+    driver::Function function = driver::find_function(module.get(), name.c_str());
+    if (shared_bytes > 48 * kibibyte) {
+        // All that there is, since other plans have the same function.
+        driver::allow_shared_memory(function, shared_limit());
+    }
+    return function;
+}
+
+int Context::shared_limit() {
+    if (shared_limit_ == 0) {
+        shared_limit_ = driver::shared_memory_limit(device_.facts());
+    }
+    return shared_limit_;
+}
+
+void Context::upload(std::byte* target, std::span<const std::byte> table) {
+    driver::upload(target, table.data(), table.size(), planning_stream());
+    driver::synchronize(planning_stream());
 }
 
 driver::Stream Context::planning_stream() {

@@ -68,6 +68,15 @@ public:
         return Kernel<Arguments>(find_kernel(kernel_name(stem, types)));
     }
 
+    // Loads a kernel, and allows it `shared_bytes`.
+    driver::Function find_kernel(const std::string& name, int shared_bytes = 0);
+
+    // The most shared memory that a block can have on this card.
+    int shared_limit();
+
+    // Copies a table from ordinary memory to the card, and waits for it.
+    void upload(std::byte* target, std::span<const std::byte> table);
+
     // The context's one T, made from the context on first need: a vendor library's handles.
     template <typename T>
     T& shared() {
@@ -89,8 +98,6 @@ public:
     [[nodiscard]] gpu_error_info last_error();
 
 private:
-    driver::Function find_kernel(const std::string& name);
-
     Device device_;
     Stream own_stream_;
     driver::Stream stream_ = nullptr;
@@ -99,7 +106,8 @@ private:
 
     std::mutex planning_mutex_;
     Stream planning_stream_;
-    Owned<driver::Module, driver::unload_module> module_;
+    std::map<const void*, Owned<driver::Module, driver::unload_module>> modules_;
+    int shared_limit_ = 0;
     std::map<std::type_index, std::shared_ptr<void>> shared_;
 
     std::mutex staging_mutex_;

@@ -1,7 +1,11 @@
 #include "runtime/flow.hpp"
 
+#include "core/numbers.hpp"
+
 namespace gpuship::runtime {
 namespace {
+
+constexpr int64_t mapped_alignment = 16;
 
 View packed_at(std::byte* data, const View& array) {
     return {data, array.shape.packed(), Memory::Device, false};
@@ -75,9 +79,27 @@ Lane::Slot& Flow::advance(Lane& lane) {
     return slot;
 }
 
+void Flow::map_if_small(int64_t input_bytes, int64_t output_bytes) {
+    constexpr int64_t most_bytes = 128 * kibibyte;
+    // Each fetch is aligned, which may take a little more.
+    const int64_t bytes = std::max(input_bytes + 16 * mapped_alignment, output_bytes);
+    if (staging_ != nullptr && std::max(input_bytes, output_bytes) <= most_bytes &&
+        bytes <= staging_->ring_bytes()) {
+        mapped_input_ = staging_->upload_ring();
+    }
+}
+
 View Flow::fetch(Lane& lane, const View& array) {
     if (!needs_lane(array)) {
         return array;
+    }
+    if (mapped_input_ != nullptr) {
+        touches_host_ = true;
+        const int64_t bytes = array.shape.packed_bytes();
+        std::byte* packed =
+            std::exchange(mapped_input_, mapped_input_ + round_up(bytes, mapped_alignment));
+        transfer(Direction::Pack, array.data, array.shape, packed, 0, bytes);
+        return packed_at(packed, array);
     }
     const Lane::Slot& slot = advance(lane);
     await(up_, slot.emptied);
@@ -91,6 +113,10 @@ View Flow::provide(Lane& lane, const View& array) {
     if (!needs_lane(array)) {
         return array;
     }
+    if (mapped_input_ != nullptr) {
+        touches_host_ = true;
+        return packed_at(staging_->download_ring(), array);
+    }
     const Lane::Slot& slot = advance(lane);
     await(work_, slot.emptied);
     return packed_at(slot.memory.get(), array);
@@ -98,6 +124,10 @@ View Flow::provide(Lane& lane, const View& array) {
 
 void Flow::deliver(Lane& lane, const View& array) {
     if (!needs_lane(array)) {
+        return;
+    }
+    if (mapped_input_ != nullptr) {
+        delivery_ = array;
         return;
     }
     Lane::Slot& slot = lane.slots_[lane.current_];
@@ -143,6 +173,10 @@ void Flow::finish(bool is_host_call) {
     driver::synchronize(work_);
     if (overlapped_) {
         driver::synchronize(down_);
+    }
+    if (mapped_input_ != nullptr && delivery_.data != nullptr) {
+        transfer(Direction::Unpack, delivery_.data, delivery_.shape, staging_->download_ring(), 0,
+                 delivery_.shape.packed_bytes());
     }
     touches_host_ = false;
 }

@@ -11,6 +11,8 @@
 //
 // Uploads, work and downloads run on three streams, and each download is queued one piece late, so
 // the three overlap.
+//
+// A small job is quicker with no copies at all: its kernels read and write pinned memory.
 #pragma once
 
 #include "runtime/context.hpp"
@@ -51,6 +53,10 @@ public:
     // Unless finish() succeeded, waits until nothing can touch the caller's memory.
     ~Flow();
 
+    // For a job of one piece whose kernels pass over their arrays about once: it goes without
+    // copies if all that it will fetch, and its one delivery, are small. Call it first.
+    void map_if_small(int64_t input_bytes, int64_t output_bytes);
+
     // These give the array on the device: itself if it is there, else packed in `lane`.
     View fetch(Lane& lane, const View& array);
     View provide(Lane& lane, const View& array);
@@ -79,6 +85,7 @@ private:
     bool touches_host_ = false;
     Lane::Slot* delivery_slot_ = nullptr;
     View delivery_;
+    std::byte* mapped_input_ = nullptr;  // room for the next fetch, if the job is mapped
 };
 
 }  // namespace gpuship::runtime

@@ -1,13 +1,62 @@
 #include "runtime/kernel.hpp"
 
+#include "kernels/list.hpp"
+#include "runtime/powers.hpp"
+
 namespace gpuship::runtime {
+
+// Written by cmake/Embed.cmake.
+#define DECLARE(module) const void* embedded_##module();
+GPUSHIP_MODULES(DECLARE)
+
 namespace {
+
+#define NAME(name, ...) "gpuship_" #name,
+#define TUNED_NAME(stem, Kernel, Real, held, fixed, threads, blocks, least, most) \
+    "gpuship_" #stem "_" #Real "_" #held "_" #fixed "_" #threads "_" #blocks,
+#define TUNED(stem, Kernel, Real, held, fixed, threads, blocks, least, most)           \
+    TunedKernel{#stem, TUNED_NAME(stem, Kernel, Real, held, fixed, threads, blocks, least, most) \
+                sizeof(Real) == 8, held, threads, least, most},
+#define SKIP(...)
+#define TUNED_OF(module) GPUSHIP_MODULE_##module(SKIP, SKIP, TUNED)
+
+constexpr std::array tuned = {GPUSHIP_MODULES(TUNED_OF)};
 
 kernels::Four four(const std::array<int64_t, 4>& values) {
     return {values[0], values[1], values[2], values[3]};
 }
 
 }  // namespace
+
+const void* module_of(std::string_view name) {
+#define SEARCH(module)                                                                \
+    for (const char* known : {GPUSHIP_MODULE_##module(NAME, NAME, TUNED_NAME)}) { \
+        if (name == known) {                                                          \
+            return embedded_##module();                                               \
+        }                                                                             \
+    }
+    GPUSHIP_MODULES(SEARCH)
+    throw std::logic_error(cat("there is no kernel ", name));
+}
+
+std::span<const TunedKernel> tuned_kernels() { return tuned; }
+
+kernels::SweepShape sweep_shape(int64_t rows, int64_t length, bool columns, int depth) {
+    constexpr int64_t threads = 256;
+    const int64_t least_lines = columns ? std::min<int64_t>(power_of_two_from(rows), 32) : 1;
+    // Stretches of equal size leave few threads idle, also in rows just past a power of two.
+    const int64_t shares = divide_up(length, depth);
+    const int64_t stretches = divide_up(shares, threads / least_lines);
+    const int64_t even_share = divide_up(shares, stretches);
+    const int64_t lanes = even_share < 32 || columns ? even_share : round_up(even_share, 32);
+    return {{kernels::Divisor::of(lanes),
+             kernels::Divisor::of(columns ? least_lines * (threads / least_lines / lanes)
+                                          : threads / lanes)},
+            kernels::Divisor::of(divide_up(shares, lanes)),
+            columns ? 1 : 0,
+            static_cast<int32_t>(rows),
+            length};
+}
 
 std::string kernel_name(std::string_view stem, std::initializer_list<Element> types) {
     std::string name = cat("gpuship_", stem);

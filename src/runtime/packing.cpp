@@ -22,6 +22,10 @@ void copy_spaced(Run target, Run source, int64_t count) {
 void copy_run(Run target, Run source, int64_t count, int64_t element_bytes) {
     if (target.step == source.step) {
         std::memcpy(target.data, source.data, static_cast<size_t>(count * element_bytes));
+    } else if (element_bytes == 1) {
+        copy_spaced<1>(target, source, count);
+    } else if (element_bytes == 2) {
+        copy_spaced<2>(target, source, count);
     } else if (element_bytes == 4) {
         copy_spaced<4>(target, source, count);
     } else if (element_bytes == 8) {

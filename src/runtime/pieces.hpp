@@ -62,9 +62,11 @@ public:
     [[nodiscard]] int64_t piece() const { return piece_; }
     [[nodiscard]] int64_t bytes() const { return input_.bytes() + output_.bytes(); }
 
-    // Calls work(input, output) with each piece on the device.
+    // Calls work(input, output) with each piece where the card can reach it. If the work is one
+    // pass over them, that may be in pinned memory.
     template <typename Work>
-    void run(Context& context, const View& input, const View& output, const Work& work) {
+    void run(Context& context, const View& input, const View& output, const Work& work,
+             bool is_one_pass = false) {
         const int64_t batch = input.shape.extents[0];
         if (batch != 0 && batch <= piece_ && input.memory == Memory::Device &&
             output.memory == Memory::Device) {
@@ -72,6 +74,9 @@ public:
             return;
         }
         Flow flow(context, batch > piece_);
+        if (is_one_pass && batch <= piece_) {
+            flow.map_if_small(input.shape.packed_bytes(), output.shape.packed_bytes());
+        }
         for (int64_t first = 0; first < batch; first += piece_) {
             const int64_t count = std::min(piece_, batch - first);
             const View target = output.items(first, count);

@@ -6,8 +6,16 @@
 
 namespace gpuship::runtime {
 
+inline int32_t read_backend(int32_t backend) {
+    return one_of("desc->backend", backend,
+                  {GPU_BACKEND_DEFAULT, GPU_BACKEND_VENDOR, GPU_BACKEND_BUILTIN});
+}
+
+// For an operation that has no built-in kernels.
 inline void check_backend(int32_t backend) {
-    one_of("desc->backend", backend, {GPU_BACKEND_DEFAULT, GPU_BACKEND_VENDOR});
+    if (read_backend(backend) == GPU_BACKEND_BUILTIN) {
+        refuse("desc->backend is GPU_BACKEND_BUILTIN, which only FFTs, filters and spectra have");
+    }
 }
 
 inline bool read_interleaved(int32_t channel_layout) {
@@ -15,8 +23,12 @@ inline bool read_interleaved(int32_t channel_layout) {
                   {GPU_CHANNELS_PLANAR, GPU_CHANNELS_INTERLEAVED}) == GPU_CHANNELS_INTERLEAVED;
 }
 
+inline gpu_plan_info plan_info(int32_t backend, int64_t device_bytes, int64_t piece_size) {
+    return {0, backend, static_cast<uint64_t>(device_bytes), piece_size};
+}
+
 inline gpu_plan_info vendor_plan_info(int64_t device_bytes, int64_t piece_size) {
-    return {0, GPU_BACKEND_VENDOR, static_cast<uint64_t>(device_bytes), piece_size};
+    return plan_info(GPU_BACKEND_VENDOR, device_bytes, piece_size);
 }
 
 // A vendor library's two handles in one context. Planning has its own, since a handle is for one

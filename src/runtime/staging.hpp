@@ -19,6 +19,11 @@ public:
     [[nodiscard]] driver::Stream upload_stream() const { return upload_stream_.get(); }
     [[nodiscard]] driver::Stream download_stream() const { return download_stream_.get(); }
 
+    // Each ring as one piece of pinned memory, for a job that does not copy through them.
+    [[nodiscard]] std::byte* upload_ring() const { return uploads_.slots[0].data; }
+    [[nodiscard]] std::byte* download_ring() const { return downloads_.slots[0].data; }
+    [[nodiscard]] int64_t ring_bytes() const { return slot_bytes_ * int64_t{slots_per_ring}; }
+
     // Queues `source`, packed, into `target`. Unless it is pinned, it has been read on return.
     void upload(std::byte* target, const View& source, driver::Stream stream);
     // Queues the packed `source` into `target`, which is whole only after drain() and the stream.

@@ -10,6 +10,7 @@
 #include "fft/plan.hpp"
 #include "gemm/plan.hpp"
 #include "signal/filter_plan.hpp"
+#include "signal/spectrum_plan.hpp"
 
 namespace gpuship::support {
 namespace {
@@ -56,30 +57,56 @@ double convolved_at(const Floats& signal, const Floats& taps, size_t position) {
     return sum;
 }
 
-double fft_error(const ContextPointer& context) {
+// Part `index` of the transform of `length` complex values from `first` on.
+double transformed_at(const Floats& parts, size_t first, size_t length, size_t index) {
+    std::complex<double> sum;
+    for (size_t time = 0; time < length; ++time) {
+        const auto turn = static_cast<double>(index / 2 * time % length) / static_cast<double>(length);
+        sum += std::complex<double>(parts[2 * (first + time)], parts[2 * (first + time) + 1]) *
+               std::polar(1.0, -2 * std::numbers::pi * turn);
+    }
+    return index % 2 == 0 ? sum.real() : sum.imag();
+}
+
+double fft_error(const ContextPointer& context, int32_t backend) {
     constexpr size_t length = 256;
     const Floats input = pattern(2 * length, 0.7);
     Floats output = poisoned(input.size());
     gpu_fft_desc desc{};
+    desc.backend = backend;
     desc.lengths[0] = length;
     fft::Plan(context, desc)
         .execute(GPU_FFT_FORWARD, 1, buffer("input", input), buffer("output", output));
+    return relative_error(output,
+                          [&](size_t index) { return transformed_at(input, 0, length, index); });
+}
+
+double spectrum_error(const ContextPointer& context, int32_t backend) {
+    constexpr size_t length = 64;
+    constexpr size_t hop = 24;
+    const Floats input = pattern(2 * (length + hop), 0.7);
+    Floats output = poisoned(4 * length);
+    gpu_spectrum_desc desc{};
+    desc.backend = backend;
+    desc.sample_type = GPU_COMPLEX64;
+    desc.output = GPU_SPECTRUM_COMPLEX;
+    desc.window = GPU_WINDOW_RECTANGULAR;
+    desc.frame_length = length;
+    desc.hop = hop;
+    desc.block_samples = length + hop;
+    signal::SpectrumPlan(context, desc, {"window", nullptr, 0})
+        .execute({buffer("input", input), length + hop}, {buffer("output", output), 2});
     return relative_error(output, [&](size_t index) {
-        std::complex<double> sum;
-        for (size_t time = 0; time < length; ++time) {
-            const auto turn = static_cast<double>(index / 2 * time % length) / length;
-            sum += std::complex<double>(input[2 * time], input[2 * time + 1]) *
-                   std::polar(1.0, -2 * std::numbers::pi * turn);
-        }
-        return index % 2 == 0 ? sum.real() : sum.imag();
+        return transformed_at(input, index / (2 * length) * hop, length, index % (2 * length));
     });
 }
 
-double filter_error(const ContextPointer& context) {
+double filter_error(const ContextPointer& context, int32_t backend) {
     const Floats input = pattern(500, 0.7);
-    const Floats taps = pattern(13, 1.3);
+    const Floats taps = pattern(45, 1.3);
     Floats output = poisoned(input.size() + taps.size() - 1);
     gpu_filter_desc desc{};
+    desc.backend = backend;
     desc.block_frames = std::ssize(input);
     signal::FilterPlan(context, desc, buffer("taps", taps), std::ssize(taps))
         .execute(GPU_FILTER_FULL, {buffer("input", input), std::ssize(input)},
@@ -87,12 +114,13 @@ double filter_error(const ContextPointer& context) {
     return relative_error(output, [&](size_t index) { return convolved_at(input, taps, index); });
 }
 
-double gemm_error(const ContextPointer& context) {
+double gemm_error(const ContextPointer& context, int32_t backend) {
     constexpr size_t order = 64;
     const Floats a = pattern(order * order, 0.7);
     const Floats b = pattern(order * order, 1.3);
     Floats c = poisoned(order * order);
     gpu_gemm_desc desc{};
+    desc.backend = backend;
     desc.type = GPU_FLOAT32;
     desc.m = desc.n = desc.k = order;
     gemm::Plan(context, desc, gemm::Plan::Use::Once)
@@ -106,11 +134,12 @@ double gemm_error(const ContextPointer& context) {
     });
 }
 
-double conv_error(const ContextPointer& context) {
+double conv_error(const ContextPointer& context, int32_t backend) {
     const Floats input = pattern(500, 0.7);
     const Floats weights = pattern(9, 1.3);
     Floats output = poisoned(input.size() + weights.size() - 1);
     gpu_conv_desc desc{};
+    desc.backend = backend;
     desc.lengths[0] = std::ssize(input);
     desc.kernel_lengths[0] = std::ssize(weights);
     desc.pad_before[0] = desc.pad_after[0] = std::ssize(weights) - 1;
@@ -123,6 +152,7 @@ double conv_error(const ContextPointer& context) {
 constexpr std::array answers = {
     KnownAnswer{"fft", GPU_FEATURE_FFT, fft_error},
     KnownAnswer{"filter", GPU_FEATURE_FFT, filter_error},
+    KnownAnswer{"spectrum", GPU_FEATURE_FFT, spectrum_error},
     KnownAnswer{"gemm", GPU_FEATURE_GEMM, gemm_error},
     KnownAnswer{"conv", GPU_FEATURE_CONV, conv_error},
 };

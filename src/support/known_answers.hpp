@@ -11,7 +11,7 @@ struct KnownAnswer {
     const char* name;
     uint32_t feature;
     // Returns the relative L2 error.
-    double (*run)(const std::shared_ptr<runtime::Context>& context);
+    double (*run)(const std::shared_ptr<runtime::Context>& context, int32_t backend);
 };
 
 std::span<const KnownAnswer> known_answers();

@@ -1,5 +1,7 @@
 #include "support/selftest.hpp"
 
+#include <gpuship/start.h>
+
 #include <chrono>
 #include <cmath>
 #include <iterator>
@@ -76,14 +78,22 @@ private:
 };
 
 void check_answer(const KnownAnswer& answer, const std::shared_ptr<runtime::Context>& context,
-                  Json& json) {
-    const double error = answer.run(context);
+                  int32_t backend, Json& json) {
+    const double error = answer.run(context, backend);
     json["error"] = error;
     if (!(error <= known_answer_tolerance)) {
         throw Error(GPU_ERROR_WRONG_RESULT,
                     cat("The ", context->device().facts().name, " gave a wrong answer in the ",
                         answer.name, " test; its relative error is ", error_text(error)));
     }
+}
+
+// Of NVIDIA's library for `feature`.
+bool is_expected_to_work(const bundle::Feature& feature) {
+    const loader::Selection& chosen = loader::selection();
+    const bool is_required = (chosen.target.required_features & feature.bit) != 0;
+    return is_required ? runtime::needs_library(feature)
+                       : std::ranges::count(chosen.sets, &feature, &bundle::LibrarySet::feature) > 0;
 }
 
 void check_origins(const loader::OriginWatch& watch, Json& json) {
@@ -116,13 +126,17 @@ Selftest selftest(bool as_json) {
         runtime::require_working_card();
     });
     if (card_works) {
-        const loader::Selection& chosen = loader::selection();
         for (const KnownAnswer& answer : known_answers()) {
-            const bundle::Feature* feature = bundle::find_feature(answer.feature);
-            if ((chosen.target.required_features & answer.feature) != 0 ||
-                std::ranges::count(chosen.sets, feature, &bundle::LibrarySet::feature) > 0) {
-                run.check(answer.name, bundle::library_name(feature->library),
-                          [&](Json& json) { check_answer(answer, context, json); });
+            const auto check = [&](int32_t backend, const char* name) {
+                run.check(answer.name, name,
+                          [&](Json& json) { check_answer(answer, context, backend, json); });
+            };
+            const bundle::Feature& feature = *bundle::find_feature(answer.feature);
+            if (answer.feature == GPU_FEATURE_FFT) {
+                check(GPU_BACKEND_BUILTIN, "built-in");
+            }
+            if (is_expected_to_work(feature)) {
+                check(GPU_BACKEND_VENDOR, bundle::library_name(feature.library));
             }
         }
         run.check("origins", "", [&](Json& json) { check_origins(watch, json); });

@@ -1,7 +1,8 @@
 # One suite, run against the stand-ins and against a real GPU. Only the second shows that GPU code
 # works; without one its cases are skipped.
 
-set(sources arguments.cpp context.cpp conv.cpp fft.cpp filter.cpp gemm.cpp guest.cpp large.cpp soak.cpp)
+set(sources arguments.cpp context.cpp conv.cpp fft.cpp filter.cpp gemm.cpp guest.cpp large.cpp soak.cpp
+            spectrum.cpp)
 add_library(conformance_objects OBJECT)
 gpuship_test_sources(conformance_objects ${sources})
 # The oracles' loops are here.

@@ -167,8 +167,9 @@ void run(gpu_context buffers, gpu_context context, Case test, Random& random, Wo
     CHECK((test.in_place() || input.is_unchanged()));
 }
 
-Case random_case(Random& random, int64_t longest, int64_t most_batch) {
+Case random_case(int32_t backend, Random& random, int64_t longest, int64_t most_batch) {
     Case test;
+    test.desc.backend = backend;
     test.desc.kind = random.pick({GPU_FFT_C2C, GPU_FFT_R2C, GPU_FFT_C2R});
     test.desc.precision = random.pick({GPU_FLOAT32, GPU_FLOAT64});
     test.desc.scaling = static_cast<int32_t>(random.between(0, 3));
@@ -189,8 +190,9 @@ Case random_case(Random& random, int64_t longest, int64_t most_batch) {
     return test;
 }
 
-gpu_fft_desc plain_desc(int32_t kind, int64_t length, int64_t batch, int32_t memory) {
+gpu_fft_desc plain_desc(int32_t backend, int32_t kind, int64_t length, int64_t batch, int32_t memory) {
     auto desc = sized<gpu_fft_desc>();
+    desc.backend = backend;
     desc.kind = kind;
     desc.lengths[0] = length;
     desc.max_batch = batch;
@@ -202,18 +204,23 @@ gpu_fft_desc plain_desc(int32_t kind, int64_t length, int64_t batch, int32_t mem
 
 TEST_CASE("fft matches NumPy in random kinds and layouts") {
     const auto context = open(GPU_FEATURE_FFT);
+    for (const int32_t backend : fft_backends()) {
+        CAPTURE(backend);
     Random random(1);
-    Worst worst("fft, random layouts");
+    Worst worst(on_backend("fft, random layouts", backend));
     for (int count = by_machine(300, 600); count > 0; --count) {
-        run(context.get(), context.get(), random_case(random, by_machine(70, 300), 13), random,
+        run(context.get(), context.get(), random_case(backend, random, by_machine(70, 300), 13), random,
             worst);
+    }
     }
 }
 
 TEST_CASE("fft matches NumPy at long and awkward lengths") {
     const auto context = open(GPU_FEATURE_FFT);
+    for (const int32_t backend : fft_backends()) {
+        CAPTURE(backend);
     Random random(2);
-    Worst worst("fft, long lengths");
+    Worst worst(on_backend("fft, long lengths", backend));
     std::vector<Lengths> shapes = {{1, 1, 1},    {1, 1, 2},   {1, 1, 257},
                                    {1, 1, 4096}, {1, 32, 48}, {6, 10, 16}};
     if (on_real_gpu()) {
@@ -231,6 +238,7 @@ TEST_CASE("fft matches NumPy at long and awkward lengths") {
     for (const Lengths& lengths : shapes) {
         for (int variant = 0; variant < 6; ++variant) {
             Case test;
+            test.desc.backend = backend;
             test.desc.kind = variant % 3;
             test.desc.precision = variant < 3 ? GPU_FLOAT32 : GPU_FLOAT64;
             test.inverse = test.desc.kind == GPU_FFT_C2R;
@@ -241,15 +249,45 @@ TEST_CASE("fft matches NumPy at long and awkward lengths") {
             run(context.get(), context.get(), test, random, worst);
         }
     }
+    }
+}
+
+TEST_CASE("fft has built-in kernels for every kind of length on every card") {
+    require(GPU_FEATURE_FFT);
+    Random random(7);
+    Worst worst("fft, each built-in method");
+    // Each radix; each tuned kernel; Bluestein in one kernel and in several; two passes; and
+    // columns that are long, prime, or both.
+    std::vector<Lengths> shapes = {{1, 2048, 3}, {1, 1200, 2}, {1, 67, 6}, {2, 1031, 2}, {32, 3, 64}};
+    for (const int64_t length : {154, 195, 432, 480, 1000, 34, 509, 2053, 5400, 18'000, 19'683}) {
+        shapes.push_back({1, 1, length});
+    }
+    for (int64_t length = 8; length <= 32'768; length *= 2) {
+        shapes.push_back({1, 1, length});
+    }
+    for_each_shared_limit([&] {
+        const auto context = gpuship::make_context();
+        for (const Lengths& lengths : shapes) {
+            const int64_t points = lengths[0] * lengths[1] * lengths[2];
+            for (int count = by_machine(points > 2000 ? 1 : 4, 12); count > 0; --count) {
+                Case test = random_case(GPU_BACKEND_BUILTIN, random, 1, points > 2000 ? 2 : 9);
+                test.lengths = lengths;
+                test.rank = lengths[0] > 1 ? 3 : lengths[1] > 1 ? 2 : 1;
+                run(context.get(), context.get(), test, random, worst);
+            }
+        }
+    });
 }
 
 TEST_CASE("fft leaves gaps alone in long transforms on the device") {
     const auto context = open(GPU_FEATURE_FFT);
+    for (const int32_t backend : fft_backends()) {
+        CAPTURE(backend);
     Random random(6);
-    Worst worst("fft, long with gaps");
+    Worst worst(on_backend("fft, long with gaps", backend));
     // cuFFT does these in several passes, and looks for room between them.
     for (int count = by_machine(20, 200); count > 0; --count) {
-        Case test = random_case(random, 1, 3);
+        Case test = random_case(backend, random, 1, 3);
         test.lengths[2] = test.rank > 1
                               ? random.pick({62, 64, 127, 250})
                               : by_machine(120, random.pick({2018, 16384, 30000, 32768, 19683}));
@@ -257,24 +295,30 @@ TEST_CASE("fft leaves gaps alone in long transforms on the device") {
         test.input_place = test.output_place = Place::Device;
         run(context.get(), context.get(), test, random, worst);
     }
+    }
 }
 
 TEST_CASE("fft goes in pieces under a memory limit") {
     const auto buffers = open(GPU_FEATURE_FFT);
     const auto context = gpuship::make_context(cramped(by_machine(150'000U, 400'000U)));
+    for (const int32_t backend : fft_backends()) {
+        CAPTURE(backend);
     Random random(3);
-    Worst worst("fft, in pieces");
+    Worst worst(on_backend("fft, in pieces", backend));
     for (int count = by_machine(40, 80); count > 0; --count) {
-        run(buffers.get(), context.get(), random_case(random, 64, 150), random, worst);
+        run(buffers.get(), context.get(), random_case(backend, random, 64, 150), random, worst);
+    }
     }
 }
 
 TEST_CASE("fft takes frames that overlap") {
     const auto context = open(GPU_FEATURE_FFT);
+    for (const int32_t backend : fft_backends()) {
+        CAPTURE(backend);
     const Values signal = Random(4).values(200, GPU_FLOAT32);
     for (const Place place : {Place::Host, Place::Pinned, Place::Device}) {
         for (const int64_t hop : {7, 8}) {
-            gpu_fft_desc desc = plain_desc(GPU_FFT_R2C, 32, 20, memory_of(place));
+            gpu_fft_desc desc = plain_desc(backend, GPU_FFT_R2C, 32, 20, memory_of(place));
             desc.input_distance = hop;
             Case test;
             test.desc = desc;
@@ -293,10 +337,13 @@ TEST_CASE("fft takes frames that overlap") {
             CHECK(relative_error(output.read(), expected) <= 1e-6);
         }
     }
+    }
 }
 
 TEST_CASE("fft keeps a NaN within its item and repeats its bits") {
     const auto context = open(GPU_FEATURE_FFT);
+    for (const int32_t backend : fft_backends()) {
+        CAPTURE(backend);
     for (const int32_t kind : {GPU_FFT_C2C, GPU_FFT_R2C, GPU_FFT_C2R}) {
         for (const int64_t length : {63, 64, 127}) {
             CAPTURE(kind);
@@ -310,7 +357,7 @@ TEST_CASE("fft keeps a NaN within its item and repeats its bits") {
             Array output(context.get(), Place::Device, type_of(false, kind != GPU_FFT_C2R),
                          4 * outputs);
             const auto plan =
-                gpuship::make_fft(context.get(), plain_desc(kind, length, 4, GPU_MEMORY_DEVICE));
+                gpuship::make_fft(context.get(), plain_desc(backend, kind, length, 4, GPU_MEMORY_DEVICE));
             const auto execute = [&] {
                 output.write({});
                 REQUIRE_OK(gpu_fft_execute(
@@ -328,11 +375,14 @@ TEST_CASE("fft keeps a NaN within its item and repeats its bits") {
             }
         }
     }
+    }
 }
 
 TEST_CASE("fft refuses misaligned and unpadded real data with the rule") {
     const auto context = open(GPU_FEATURE_FFT);
-    gpu_fft_desc desc = plain_desc(GPU_FFT_R2C, 16, 2, GPU_MEMORY_DEVICE);
+    for (const int32_t backend : fft_backends()) {
+        CAPTURE(backend);
+    gpu_fft_desc desc = plain_desc(backend, GPU_FFT_R2C, 16, 2, GPU_MEMORY_DEVICE);
     const Array input(context.get(), Place::Device, GPU_FLOAT32, 40);
     const Array output(context.get(), Place::Device, GPU_COMPLEX64, 18);
     const auto plan = gpuship::make_fft(context.get(), desc);
@@ -345,4 +395,5 @@ TEST_CASE("fft refuses misaligned and unpadded real data with the rule") {
     desc.input_distance = 16;
     gpu_fft_plan refused = nullptr;
     CHECK_REFUSED(gpu_fft_create(context.get(), &desc, &refused), "padded to at least 18 elements");
+    }
 }

@@ -168,22 +168,26 @@ double error_of(const Channels& found, const Channels& expected) {
     return relative_error(joined[0], joined[1]);
 }
 
-gpu_filter_desc plain_desc(int32_t channels = 1) {
+gpu_filter_desc plain_desc(int32_t backend, int32_t channels = 1) {
     auto desc = sized<gpu_filter_desc>();
+    desc.backend = backend;
     desc.sample_type = desc.tap_type = GPU_FLOAT32;
     desc.channels = channels;
     desc.decimation = 1;
     return desc;
 }
 
-gpu_filter_desc random_desc(Random& random, int64_t most_channels) {
-    gpu_filter_desc desc = plain_desc(static_cast<int32_t>(random.between(1, most_channels)));
+gpu_filter_desc random_desc(int32_t backend, Random& random, int64_t most_channels) {
+    gpu_filter_desc desc = plain_desc(backend, static_cast<int32_t>(random.between(1, most_channels)));
     const bool wide = random.chance(50);
     desc.sample_type = type_of(wide, random.chance(40));
+    if (!wide && random.chance(30)) {
+        desc.sample_type = static_cast<int32_t>(random.between(GPU_INT8, GPU_COMPLEX_INT16));
+    }
     desc.tap_type = type_of(wide, random.chance(30));
     desc.flags = random.chance(50) ? GPU_FILTER_TAPS_PER_CHANNEL : 0;
     desc.channel_layout = random.pick({GPU_CHANNELS_PLANAR, GPU_CHANNELS_INTERLEAVED});
-    desc.decimation = random.pick({1, 1, 2, 3, 7});
+    desc.decimation = random.pick({1, 1, 2, 3, 7, 70});
     desc.block_frames = random.pick({0, 1, 50, 50, 700});
     if (desc.channel_layout == GPU_CHANNELS_PLANAR && random.chance(25)) {
         desc.input_channel_stride = 10'001;
@@ -224,21 +228,26 @@ void check_whole(gpu_context buffers, gpu_context context, const gpu_filter_desc
 
 TEST_CASE("filter matches SciPy on whole signals") {
     const auto context = open(GPU_FEATURE_FFT);
+    for (const int32_t backend : fft_backends()) {
+        CAPTURE(backend);
     Random random(31);
-    Worst worst("filter, whole");
+    Worst worst(on_backend("filter, whole", backend));
     for (int count = by_machine(120, 300); count > 0; --count) {
         const int64_t taps = random.pick<int64_t>({1, 2, 16, 65, 255, 400});
-        check_whole(context.get(), context.get(), random_desc(random, 5), taps,
+        check_whole(context.get(), context.get(), random_desc(backend, random, 5), taps,
                     random.pick<int64_t>({0, 40, 150, 1000, by_machine(1500, 9000)}), random,
                     worst);
+    }
     }
 }
 
 TEST_CASE("filter takes very long taps and many channels") {
     const auto context = open(GPU_FEATURE_FFT);
+    for (const int32_t backend : fft_backends()) {
+        CAPTURE(backend);
     Random random(32);
-    Worst worst("filter, long");
-    gpu_filter_desc desc = plain_desc();
+    Worst worst(on_backend("filter, long", backend));
+    gpu_filter_desc desc = plain_desc(backend);
     check_whole(context.get(), context.get(), desc, by_machine(9000, 112'561),
                 by_machine(60'000, 700'000), random, worst);
     for (const int32_t type : {GPU_FLOAT32, GPU_COMPLEX128}) {
@@ -246,30 +255,36 @@ TEST_CASE("filter takes very long taps and many channels") {
         check_whole(context.get(), context.get(), desc, by_machine(5000, 2'100'000),
                     by_machine(300, 1'500'000), random, worst);
     }
-    desc = plain_desc(by_machine(70, 3000));
+    desc = plain_desc(backend, by_machine(70, 3000));
     desc.flags = GPU_FILTER_TAPS_PER_CHANNEL;
     desc.channel_layout = GPU_CHANNELS_INTERLEAVED;
     check_whole(context.get(), context.get(), desc, 33, 200, random, worst);
+    }
 }
 
 TEST_CASE("filter goes in pieces under a memory limit") {
     const auto buffers = open(GPU_FEATURE_FFT);
     const auto context = gpuship::make_context(cramped(1'500'000));
+    for (const int32_t backend : fft_backends()) {
+        CAPTURE(backend);
     Random random(33);
-    Worst worst("filter, in pieces");
+    Worst worst(on_backend("filter, in pieces", backend));
     for (int count = by_machine(8, 30); count > 0; --count) {
-        gpu_filter_desc desc = random_desc(random, 9);
+        gpu_filter_desc desc = random_desc(backend, random, 9);
         desc.block_frames = 0;
         check_whole(buffers.get(), context.get(), desc, 100, 10'000, random, worst);
+    }
     }
 }
 
 TEST_CASE("filter streamed in any blocks equals the whole") {
     const auto context = open(GPU_FEATURE_FFT);
+    for (const int32_t backend : fft_backends()) {
+        CAPTURE(backend);
     Random random(34);
-    Worst worst("filter, streamed");
+    Worst worst(on_backend("filter, streamed", backend));
     for (int count = by_machine(40, 120); count > 0; --count) {
-        gpu_filter_desc desc = random_desc(random, 3);
+        gpu_filter_desc desc = random_desc(backend, random, 3);
         desc.block_frames =
             on_real_gpu() ? desc.block_frames : std::max<int64_t>(desc.block_frames, 1);
         const int64_t tap_count = random.pick<int64_t>({1, 2, 31, 200});
@@ -297,13 +312,71 @@ TEST_CASE("filter streamed in any blocks equals the whole") {
             error_of(found, scipy_convolve(signal, taps, GPU_FILTER_FULL, desc.decimation));
         CHECK(worst.note(desc.sample_type, error) <= tolerance(desc.sample_type));
     }
+    }
+}
+
+TEST_CASE("filter has a built-in method for every length of taps on every card") {
+    require(GPU_FEATURE_FFT);
+    Random random(37);
+    Worst worst("filter, each built-in method");
+    for_each_shared_limit([&] {
+        const auto context = gpuship::make_context();
+        for (const int64_t taps : {5, 700, 1500, 3000, 6000, 12'000}) {
+            for (int count = by_machine(1, 10); count > 0; --count) {
+                gpu_filter_desc desc = random_desc(GPU_BACKEND_BUILTIN, random, 2);
+                desc.block_frames = desc.input_channel_stride = desc.output_channel_stride = 0;
+                desc.decimation = random.pick({1, 1, 3, 1000});
+                check_whole(context.get(), context.get(), desc, taps, by_machine(9000, 100'000),
+                            random, worst);
+            }
+        }
+    });
+}
+
+TEST_CASE("filter streams short blocks through long taps") {
+    const auto context = open(GPU_FEATURE_FFT);
+    Random random(38);
+    Worst worst("filter, partitioned");
+    for (int count = by_machine(4, 24); count > 0; --count) {
+        gpu_filter_desc desc = random_desc(GPU_BACKEND_BUILTIN, random, 2);
+        desc.block_frames = count % 2 == 0 ? 0 : 200;
+        desc.decimation = random.pick({1, 1, 3});
+        desc.max_taps = by_machine(7000, 40'000);
+        desc.input_channel_stride = desc.output_channel_stride = 0;
+        const int64_t frames = desc.max_taps * 5 / 4 / 3 * 3;
+        INFO(describe(desc, desc.max_taps, frames));
+        const Channels signal = random_channels(random, desc.channels, frames, desc.sample_type);
+        const Channels taps = random_taps(random, desc, desc.max_taps - random.between(0, 300));
+        const Filter filter(context.get(), context.get(), desc, random_places(random),
+                            random_taps(random, desc, 9));
+        // The spectra that it keeps must outlast new taps, a whole signal and a long block.
+        const int64_t start = 333;
+        static_cast<void>(filter.process(slice(signal, 0, start)));
+        filter.set_taps(taps);
+        Channels found;
+        for (int64_t first = start, block = 0; first < frames; ++block) {
+            const int64_t size = block == 9 ? frames / 3 : random.pick({1, 128, 200, 256, 900});
+            const int64_t end = std::min(first + size, frames);
+            append(found, filter.process(slice(signal, std::exchange(first, end), end)));
+            if (block == 4) {
+                static_cast<void>(filter.whole(GPU_FILTER_SAME, slice(signal, 0, 50)));
+            }
+        }
+        append(found, filter.flush());
+        const Channels full = scipy_convolve(signal, taps, GPU_FILTER_FULL, 1);
+        const double error =
+            error_of(found, slice(full, start, std::ssize(full[0]), desc.decimation));
+        CHECK(worst.note(desc.sample_type, error) <= tolerance(desc.sample_type));
+    }
 }
 
 TEST_CASE("filter keeps its history when the taps change") {
     const auto context = open(GPU_FEATURE_FFT);
+    for (const int32_t backend : fft_backends()) {
+        CAPTURE(backend);
     Random random(35);
     for (int count = 0; count < 10; ++count) {
-        gpu_filter_desc desc = random_desc(random, 3);
+        gpu_filter_desc desc = random_desc(backend, random, 3);
         desc.max_taps = 120;
         const Channels signal = random_channels(random, desc.channels, 630, desc.sample_type);
         Channels taps = random_taps(random, desc, 20);
@@ -322,12 +395,15 @@ TEST_CASE("filter keeps its history when the taps change") {
         }
         CHECK(error_of(filter.flush(), expected(630, 630 + 89)) <= tolerance(desc.sample_type));
     }
+    }
 }
 
 TEST_CASE("filter is unchanged by a refused block and recovers from a NaN") {
     const auto context = open(GPU_FEATURE_FFT);
+    for (const int32_t backend : fft_backends()) {
+        CAPTURE(backend);
     Random random(36);
-    const gpu_filter_desc desc = plain_desc(2);
+    const gpu_filter_desc desc = plain_desc(backend, 2);
     const Channels taps = random_taps(random, desc, 50);
     Channels signal = random_channels(random, 2, 12'000, GPU_FLOAT32);
     const Channels expected = scipy_convolve(signal, taps, GPU_FILTER_FULL, 1);
@@ -353,4 +429,5 @@ TEST_CASE("filter is unchanged by a refused block and recovers from a NaN") {
     CHECK(error_of(slice(found, 5001 + 4096, 12'000), slice(expected, 5001 + 4096, 12'000)) <=
           1e-6);
     CHECK(error_of({found[1]}, {slice(expected, 0, 12'000)[1]}) <= 1e-6);
+    }
 }

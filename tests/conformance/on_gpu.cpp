@@ -6,6 +6,8 @@ namespace testing {
 
 bool on_real_gpu() { return true; }
 
+void for_each_shared_limit(const std::function<void()>& work) { work(); }
+
 void prepare() {
     const std::string folder = environment("GPUSHIP_TEST_FOLDER");
     auto options = sized<gpu_options>();

@@ -6,7 +6,7 @@
 namespace testing {
 namespace {
 
-const fakes::Control* control = nullptr;
+fakes::Control* control = nullptr;
 
 // The stand-ins count calls that a real driver might crash on, in any case of the suite.
 void fail_on_misuse() {
@@ -30,6 +30,15 @@ void prepare() {
         auto options = sized<gpu_options>();
         options.folder = folder.c_str();
         REQUIRE_OK(gpu_configure(&options));
+    }
+}
+
+void for_each_shared_limit(const std::function<void()>& work) {
+    prepare();
+    for (const int kibibytes : {48, 99, 227}) {
+        CAPTURE(kibibytes);
+        control->cards[0].shared_bytes = kibibytes * 1024;
+        work();
     }
 }
 

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cmath>
 #include <cstdio>
+#include <functional>
 #include <iterator>
 #include <limits>
 
@@ -16,6 +17,31 @@ bool on_real_gpu();
 
 // Skips the case unless the card, and `feature` if it is not 0, can be used.
 void require(uint32_t feature);
+
+// The back ends of FFTs, filters and spectra: the built-in one, and cuFFT if it is shipped.
+inline std::vector<int32_t> fft_backends() {
+    const auto context = gpuship::make_context();
+    auto desc = sized<gpu_fft_desc>();
+    desc.lengths[0] = 2;
+    desc.backend = GPU_BACKEND_VENDOR;
+    gpu_fft_plan plan = nullptr;
+    const gpu_status status = gpu_fft_create(context.get(), &desc, &plan);
+    if (status == GPU_ERROR_NOT_SHIPPED) {
+        std::printf("after finding no cuFFT: the built-in back end alone\n");
+        return {GPU_BACKEND_BUILTIN};
+    }
+    REQUIRE_OK(status);
+    REQUIRE_OK(gpu_fft_destroy(plan));
+    return {GPU_BACKEND_BUILTIN, GPU_BACKEND_VENDOR};
+}
+
+inline std::string on_backend(const char* what, int32_t backend) {
+    return what + std::string(backend == GPU_BACKEND_VENDOR ? ", cuFFT" : ", built in");
+}
+
+// Calls `work` for each limit on a block's shared memory that cards have. Only a stand-in's can be
+// changed, so a real card has its own; scripts/gpu-test.sh runs it with the others.
+void for_each_shared_limit(const std::function<void()>& work);
 
 // Before anything else in gpuship is used.
 void prepare();
@@ -59,10 +85,10 @@ inline double four_times(double plain_loop_error, int32_t type) {
 // Keeps the worst of many errors, to print it at the end.
 class Worst {
 public:
-    explicit Worst(const char* what) : what_(what) {}
+    explicit Worst(std::string what) : what_(std::move(what)) {}
     Worst(const Worst&) = delete;
     Worst& operator=(const Worst&) = delete;
-    ~Worst() { std::printf("worst %s: float %.2g, double %.2g\n", what_, errors_[0], errors_[1]); }
+    ~Worst() { std::printf("worst %s: float %.2g, double %.2g\n", what_.c_str(), errors_[0], errors_[1]); }
 
     double note(int32_t type, double error) {
         double& worst = errors_.at(is_double(type) ? 1 : 0);
@@ -71,7 +97,7 @@ public:
     }
 
 private:
-    const char* what_;
+    std::string what_;
     std::array<double, 2> errors_{};
 };
 

@@ -25,7 +25,11 @@ endfunction()
 
 add_custom_target(fakes ALL)
 
-add_fake(fake_driver driver cuda 1 driver_core.cpp driver_memory.cpp driver_streams.cpp)
+add_fake(fake_driver driver cuda 1 driver_core.cpp driver_kernels.cpp driver_memory.cpp driver_streams.cpp)
+if(NOT MSVC)
+    # More would take longer to compile than it saves in the tests.
+    set_source_files_properties(driver_kernels.cpp PROPERTIES COMPILE_OPTIONS -O1)
+endif()
 if(WIN32)
     set_target_properties(fake_driver PROPERTIES OUTPUT_NAME nvcuda)
 endif()

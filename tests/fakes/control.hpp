@@ -12,6 +12,7 @@ struct Card {
     int capability = 86;
     int multiprocessors = 28;
     bool prohibited = false;
+    int shared_bytes = 99 * 1024;  // for a block
 };
 
 // Plain data, since the driver and the test may each have their own C++ runtime.
@@ -44,6 +45,8 @@ struct Control {
     int64_t acquisitions = 0;  // memory, streams, events, modules and plans ever made
     int64_t waits = 0;         // calls that block the host
     int64_t misuses = 0;       // calls that a real driver may crash on
+    int64_t launches = 0;      // of gpuship's own kernels
+    int64_t launched_threads = 0;
     uint64_t used_bytes = 0;
 
     int last_compute_type = -1;  // cuBLAS's

@@ -46,6 +46,8 @@ int attribute_of(const Card& card, CUdevice_attribute attribute) {
             return card.capability % 10;
         case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
             return card.multiprocessors;
+        case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
+            return card.shared_bytes;
         case CU_DEVICE_ATTRIBUTE_CLOCK_RATE:
             return 1'500'000;
         case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE:
@@ -77,6 +79,8 @@ State& fakes::state() {
 CUcontext fakes::current_context() {
     return context_count == 0 ? nullptr : context_stack.at(context_count - 1);
 }
+
+const Card& fakes::current_card() { return card_at(current_context()->ordinal); }
 
 Control* fake_control() {
     static Control* const control = [] {

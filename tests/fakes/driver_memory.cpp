@@ -166,6 +166,19 @@ CUresult cuMemcpyAsync(CUdeviceptr target, CUdeviceptr source, size_t bytes, CUs
     return entry(__func__, in_context, [&] { queue_copy(target, source, bytes, stream); });
 }
 
+// It has read the ordinary memory when it returns.
+CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr target, const void* source, size_t bytes,
+                              CUstream stream) {
+    return entry(__func__, in_context, [&] {
+        const auto* first = static_cast<const char*>(source);
+        enqueue(stream, [target, staged = std::vector(first, first + bytes)] {
+            if (is_known(target, staged.size(), true)) {
+                std::memcpy(pointer_to(target), staged.data(), staged.size());
+            }
+        });
+    });
+}
+
 CUresult cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D* copy, CUstream stream) {
     return entry(__func__, in_context, [&] {
         for (size_t row = 0; row < copy->Height; ++row) {

@@ -63,6 +63,7 @@ struct State {
 
 State& state();
 CUcontext current_context();
+const Card& current_card();
 // The current context's default stream for null. Counts a misuse for one that does not exist.
 CUstream_st& stream_of(CUstream stream);
 void finish_all_streams();

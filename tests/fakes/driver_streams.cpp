@@ -1,40 +1,11 @@
-// The stand-in driver: streams, events, and gpuship's own kernels, compiled for the host.
-#include <algorithm>
-#include <cstring>
-
+// The stand-in driver: streams and events.
 #include "fakes/driver_state.hpp"
-#include "kernels/list.hpp"
 
 // Newer headers rename this form, but drivers go on exporting it.
 #undef cuEventElapsedTime
 extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end);
 
 using namespace fakes;
-
-struct CUmod_st {};
-
-struct CUfunc_st {
-    const char* name;
-    void (*launch)(const void* arguments, CUstream stream);
-};
-
-namespace gpuship::kernels {
-namespace {
-
-template <typename Arguments, void (*Element)(const Arguments&, int64_t)>
-void launch(const void* given, CUstream stream) {
-    enqueue_computation(stream, [arguments = *static_cast<const Arguments*>(given)] {
-        for (int64_t index = 0; index < arguments.count; ++index) {
-            Element(arguments, index);
-        }
-    });
-}
-
-#define FUNCTION(name, Arguments, ...) CUfunc_st{"gpuship_" #name, launch<Arguments, __VA_ARGS__>},
-std::array functions = {GPUSHIP_KERNELS(FUNCTION)};
-
-}  // namespace
-}  // namespace gpuship::kernels
 
 namespace {
 
@@ -164,45 +135,6 @@ CUresult cuEventSynchronize(CUevent event) {
 CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
     return with_event(__func__, end, [&](const CUevent_st& found) {
         *milliseconds = static_cast<float>(found.position - start->position) / 1000;
-        return CUDA_SUCCESS;
-    });
-}
-
-CUresult cuModuleLoadData(CUmodule* module, const void* image) {
-    return entry(__func__, acquiring, [&] {
-        static CUmod_st only;
-        constexpr uint32_t fatbin_magic = 0xBA55ED50;
-        *module = &only;
-        return std::memcmp(image, &fatbin_magic, sizeof fatbin_magic) == 0
-                   ? CUDA_SUCCESS
-                   : CUDA_ERROR_INVALID_IMAGE;
-    });
-}
-
-CUresult cuModuleUnload(CUmodule /*module*/) {
-    return entry(__func__, releasing, [] {});
-}
-
-CUresult cuModuleGetFunction(CUfunction* function, CUmodule /*module*/, const char* name) {
-    return entry(__func__, in_context, [&] {
-        for (CUfunc_st& candidate : gpuship::kernels::functions) {
-            if (std::strcmp(candidate.name, name) == 0) {
-                *function = &candidate;
-                return CUDA_SUCCESS;
-            }
-        }
-        return CUDA_ERROR_NOT_FOUND;
-    });
-}
-
-CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned /*y*/, unsigned /*z*/,
-                        unsigned threads, unsigned /*y*/, unsigned /*z*/, unsigned /*shared_bytes*/,
-                        CUstream stream, void** parameters, void** /*extra*/) {
-    return entry(__func__, in_context, [&] {
-        if (blocks == 0 || threads == 0 || threads > 1024) {
-            return CUDA_ERROR_INVALID_VALUE;
-        }
-        function->launch(parameters[0], stream);
         return CUDA_SUCCESS;
     });
 }

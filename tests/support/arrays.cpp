@@ -23,6 +23,24 @@ void store(const Values& values, bool complex, unsigned char* target) {
     }
 }
 
+bool is_integer(int32_t type) { return type >= GPU_INT8; }
+
+int full_scale(int32_t type) { return type == GPU_INT16 || type == GPU_COMPLEX_INT16 ? 32768 : 128; }
+
+void store_integers(const Values& values, int32_t type, unsigned char* target) {
+    const int offset = type == GPU_UINT8 || type == GPU_COMPLEX_UINT8 ? 128 : 0;
+    const size_t size = full_scale(type) == 128 ? 1 : 2;
+    for (const Exact& value : values) {
+        for (int part = 0; part < (is_complex(type) ? 2 : 1); ++part, target += size) {
+            if (!std::isnan(value.real())) {
+                const auto number = static_cast<int16_t>(
+                    (part == 0 ? value.real() : value.imag()) * full_scale(type) + offset);
+                std::memcpy(target, &number, size);  // the low byte comes first
+            }
+        }
+    }
+}
+
 template <typename Real>
 Values load(const unsigned char* source, size_t bytes, bool complex) {
     const size_t size = sizeof(Real) * (complex ? 2 : 1);
@@ -38,7 +56,9 @@ Values load(const unsigned char* source, size_t bytes, bool complex) {
 
 }  // namespace
 
-bool is_complex(int32_t type) { return type == GPU_COMPLEX64 || type == GPU_COMPLEX128; }
+bool is_complex(int32_t type) {
+    return type == GPU_COMPLEX64 || type == GPU_COMPLEX128 || type >= GPU_COMPLEX_INT8;
+}
 
 bool is_double(int32_t type) { return type == GPU_FLOAT64 || type == GPU_COMPLEX128; }
 
@@ -47,7 +67,8 @@ int32_t type_of(bool wide, bool complex) {
 }
 
 uint64_t size_of(int32_t type) {
-    return uint64_t{is_double(type) ? 8U : 4U} * (is_complex(type) ? 2 : 1);
+    const int bytes = is_double(type) ? 8 : !is_integer(type) ? 4 : full_scale(type) == 128 ? 1 : 2;
+    return static_cast<uint64_t>(bytes) * (is_complex(type) ? 2 : 1);
 }
 
 int64_t Random::between(int64_t least, int64_t most) {
@@ -57,7 +78,9 @@ int64_t Random::between(int64_t least, int64_t most) {
 Values Random::values(int64_t count, int32_t type) {
     const auto next = [&] {
         const double value = static_cast<double>(engine_() >> 11U) * 0x1p-52 - 1;
-        return is_double(type) ? value : static_cast<float>(value);
+        return is_double(type)    ? value
+               : is_integer(type) ? std::floor(value * full_scale(type)) / full_scale(type)
+                                  : static_cast<float>(value);
     };
     Values result(static_cast<size_t>(count));
     for (Exact& value : result) {
@@ -104,8 +127,12 @@ void* Array::data(int64_t element) const {
 void Array::write(const Values& values) {
     REQUIRE(values.size() * size_of(type_) <= bytes_);
     written_.assign(bytes_ + 2 * guard_bytes, poison);
-    (is_double(type_) ? store<double> : store<float>)(values, is_complex(type_),
-                                                      written_.data() + guard_bytes);
+    if (is_integer(type_)) {
+        store_integers(values, type_, written_.data() + guard_bytes);
+    } else {
+        (is_double(type_) ? store<double> : store<float>)(values, is_complex(type_),
+                                                          written_.data() + guard_bytes);
+    }
     void* base = static_cast<unsigned char*>(data()) - guard_bytes;
     if (place_ == Place::Device) {
         REQUIRE_OK(gpu_copy_to_device(context_, base, written_.data(), written_.size()));

@@ -1,14 +1,10 @@
-#include "fft/cufft_backend.hpp"
+#include "fft/cufft_transform.hpp"
 
 namespace gpuship::fft {
 namespace {
 
 using runtime::Memory;
 using runtime::View;
-
-Strided on_device(const View& side) {
-    return side.memory == Memory::Host ? side.shape.packed() : side.shape;
-}
 
 // cuFFT's form of a layout, in which each stride is a multiple of the next.
 std::optional<cufft::Layout> embedding(const Strided& shape, size_t rank) {
@@ -69,11 +65,8 @@ View flattened(const View& view) { return {view.data, view.shape.merged()}; }
 
 }  // namespace
 
-int64_t CufftBackend::largest_piece(runtime::Context& context, const Spec& spec) {
+int64_t CufftTransform::largest_piece(runtime::Context& context, const Spec& spec, int64_t piece) {
     const runtime::Device& device = context.device();
-    const int64_t piece =
-        std::clamp<int64_t>(runtime::elements_per_launch(device.facts()) / spec.points, 1,
-                            runtime::host_piece(spec.input, spec.output));
     if (!gathers(spec, piece) && !scatters(spec, piece)) {
         return piece;
     }
@@ -83,7 +76,8 @@ int64_t CufftBackend::largest_piece(runtime::Context& context, const Spec& spec)
                                piece);
 }
 
-CufftBackend::CufftBackend(runtime::Context& context, const Spec& spec, int64_t piece) {
+CufftTransform::CufftTransform(runtime::Context& context, const Spec& spec, int64_t piece)
+    : spec_(spec), stream_(context.stream()) {
     const auto prepare = [&](bool copies, const View& side, runtime::DeviceMemory& copy) {
         const Strided shape = copies ? side.shape.with_batch(piece).packed() : on_device(side);
         copy = {context.device(), copies ? shape.packed_bytes() : 0};
@@ -99,28 +93,29 @@ CufftBackend::CufftBackend(runtime::Context& context, const Spec& spec, int64_t 
     scatter_ = context.kernel<kernels::CopyArguments>("copy", {spec.output_type});
 }
 
-void CufftBackend::run(const Spec& spec, bool inverse, const View& input, const View& output,
-                       driver::Stream stream) const {
+void CufftTransform::run(bool inverse, int64_t batch, const std::byte* from, std::byte* to) const {
     // Scaling rides on a copy where there is one.
-    double scale = spec.scale(inverse);
+    double scale = spec_.scale(inverse);
     if (scale == 1 && input_copy_.get() == nullptr && output_copy_.get() == nullptr) {
-        ladder_.run(inverse, input.shape.extents[0], input.data, output.data);
+        ladder_.run(inverse, batch, from, to);
         return;
     }
+    const View input{const_cast<std::byte*>(from), on_device(spec_.input).with_batch(batch)};
+    const View output{to, on_device(spec_.output).with_batch(batch)};
     const View source = packed_in(input_copy_, input);
     const View target = packed_in(output_copy_, output);
     if (source.data != input.data) {
         kernels::CopyArguments arguments =
             runtime::copy_arguments(source, input, std::exchange(scale, 1));
-        const int64_t length = spec.lengths[spec.rank - 1];
+        const int64_t length = spec_.lengths[spec_.rank - 1];
         arguments.nyquist_column = length % 2 == 0 ? length / 2 : 0;
-        gather_(arguments, stream);
+        gather_(arguments, stream_);
     }
-    ladder_.run(inverse, input.shape.extents[0], source.data, target.data);
+    ladder_.run(inverse, batch, source.data, target.data);
     if (target.data != output.data) {
-        scatter_(runtime::copy_arguments(output, target, scale), stream);
+        scatter_(runtime::copy_arguments(output, target, scale), stream_);
     } else if (scale != 1) {
-        scatter_(runtime::copy_arguments(flattened(output), flattened(output), scale), stream);
+        scatter_(runtime::copy_arguments(flattened(output), flattened(output), scale), stream_);
     }
 }
 

@@ -3,27 +3,26 @@
 #pragma once
 
 #include "fft/cufft_ladder.hpp"
-#include "fft/spec.hpp"
+#include "fft/transform.hpp"
 
 namespace gpuship::fft {
 
-class CufftBackend {
+class CufftTransform final : public Transform {
 public:
-    // The largest batch that is worth giving the constructor.
-    static int64_t largest_piece(runtime::Context& context, const Spec& spec);
+    // The largest batch, up to `piece`, that is worth giving the constructor.
+    static int64_t largest_piece(runtime::Context& context, const Spec& spec, int64_t piece);
 
-    CufftBackend() = default;
-    // Host sides of `spec` arrive packed.
-    CufftBackend(runtime::Context& context, const Spec& spec, int64_t piece);
+    CufftTransform(runtime::Context& context, const Spec& spec, int64_t piece);
 
-    void run(const Spec& spec, bool inverse, const runtime::View& input,
-             const runtime::View& output, driver::Stream stream) const;
+    void run(bool inverse, int64_t batch, const std::byte* input, std::byte* output) const override;
 
-    [[nodiscard]] int64_t bytes() const {
+    [[nodiscard]] int64_t bytes() const override {
         return input_copy_.bytes() + output_copy_.bytes() + ladder_.bytes();
     }
 
 private:
+    Spec spec_;
+    driver::Stream stream_;
     runtime::DeviceMemory input_copy_;
     runtime::DeviceMemory output_copy_;
     runtime::CopyKernel gather_;

@@ -1,0 +1,52 @@
+#include "signal/averager.hpp"
+
+#include "runtime/powers.hpp"
+
+namespace gpuship::signal {
+
+using kernels::Divisor;
+
+Averager::Averager(runtime::Context& context, const SpectrumSpec& spec, int64_t tile_size)
+    : stream_(context.stream()),
+      channels_(spec.channels),
+      bins_(spec.bins()),
+      kernel_(context.kernel<kernels::AverageArguments>("average", {spec.output_type()})),
+      powers_(context.device(), tile_size * bins_ * spec.output_type().bytes()),
+      sums_(context.device(), sets * channels_ * bins_ * int64_t{sizeof(double)}) {}
+
+double* Averager::sums(int64_t set, int64_t channel) const {
+    return reinterpret_cast<double*>(sums_.get()) + (set * channels_ + channel) * bins_;
+}
+
+kernels::Spectra Averager::powers(int64_t frames, kernels::Spectra like) const {
+    return {powers_.get(), frames * bins_, bins_, kernels::Measure::Power, like.doubled, like.shift};
+}
+
+void Averager::run(int64_t first_channel, int64_t channels, const Frames& frames,
+                   const kernels::Spectra& spectra) {
+    // Lanes have about eight frames each, and lines cover at least a sector of memory.
+    const int64_t lanes = std::min<int64_t>(
+        power_of_two_from(divide_up(std::clamp<int64_t>(frames.count, 1, frames.average), 8)), 128);
+    const int64_t lines = std::max<int64_t>(256 / lanes, 8);
+    const int64_t bin_groups = divide_up(bins_, lines);
+    const int64_t next = (latest_ + 1) % sets == committed_ ? (latest_ + 2) % sets : (latest_ + 1) % sets;
+    const auto threads = static_cast<int>(lanes * lines);
+    kernel_({{Divisor::of(lanes), Divisor::of(lines)},
+             powers_.get(),
+             spectra,
+             Divisor::of(bin_groups),
+             Divisor::of(channels),
+             static_cast<int32_t>(bins_),
+             static_cast<int32_t>(frames.count),
+             frames.average,
+             frames.carried,
+             sums(latest_, first_channel),
+             sums(next, first_channel),
+             frames.is_end ? 1 : 0},
+            {bin_groups * channels * divide_up(frames.carried + frames.count, frames.average),
+             threads, threads * int{sizeof(double)}},
+            stream_);
+    latest_ = next;
+}
+
+}  // namespace gpuship::signal

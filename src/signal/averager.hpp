@@ -1,0 +1,41 @@
+// Turns the powers of frames into averaged rows, and carries the sums of an unfinished row from one
+// tile, or one block of a stream, to the next.
+#pragma once
+
+#include "signal/spectrum_engine.hpp"
+
+namespace gpuship::signal {
+
+class Averager {
+public:
+    // A tile has at most `tile_size` frames, over all its channels.
+    Averager(runtime::Context& context, const SpectrumSpec& spec, int64_t tile_size);
+
+    // Where an engine is to put the powers of a tile with `frames` to a channel.
+    [[nodiscard]] kernels::Spectra powers(int64_t frames, kernels::Spectra like) const;
+
+    // Starts on some channels, from the stream's sums.
+    void rewind() { latest_ = committed_; }
+    void run(int64_t first_channel, int64_t channels, const Frames& frames,
+             const kernels::Spectra& spectra);
+    void commit() noexcept { committed_ = latest_; }
+
+    [[nodiscard]] int64_t bytes() const { return powers_.bytes() + sums_.bytes(); }
+
+private:
+    // A tile reads one set and writes another, and neither spoils the stream's.
+    static constexpr int64_t sets = 3;
+
+    [[nodiscard]] double* sums(int64_t set, int64_t channel) const;
+
+    driver::Stream stream_;
+    int64_t channels_;
+    int64_t bins_;
+    runtime::Kernel<kernels::AverageArguments> kernel_;
+    runtime::DeviceMemory powers_;
+    runtime::DeviceMemory sums_;
+    int64_t committed_ = 0;
+    int64_t latest_ = 0;
+};
+
+}  // namespace gpuship::signal

@@ -1,0 +1,64 @@
+#include "signal/spectrum_plan.hpp"
+
+#include "signal/window.hpp"
+
+namespace gpuship::signal {
+
+SpectrumPlan::SpectrumPlan(std::shared_ptr<runtime::Context> context, const gpu_spectrum_desc& desc,
+                           const runtime::Buffer& window)
+    : context_(std::move(context)), spec_(read_spec(desc)) {
+    runtime::View custom;
+    if (spec_.window == GPU_WINDOW_CUSTOM) {
+        context_->run([&] {
+            custom = runtime::check_buffer(
+                context_->device(), window, runtime::Memory::Host,
+                Strided::flat(spec_.frame_length, spec_.output_type().as_real().bytes()));
+        });
+    } else if (window.data != nullptr) {
+        refuse("window is given, but desc->window is not GPU_WINDOW_CUSTOM");
+    }
+    backend_ = make_gpu_backend(*context_, spec_, scaled_window(spec_, custom));
+}
+
+int64_t SpectrumPlan::run(const Input& input, const Output& output, const Frames& frames,
+                          Role role) {
+    backend_->run(check_job(context_->device(), spec_, input, output,
+                            {frames.rows(), "rows", spec_.output_type(), spec_.bins()}, role,
+                            role == Role::Whole ? 0 : position_.load()),
+                  frames);
+    return frames.rows();
+}
+
+int64_t SpectrumPlan::execute(const Input& input, const Output& output) {
+    int64_t produced = 0;
+    context_->execute(
+        [&] { produced = run(input, output, execute_frames(input.length), Role::Whole); });
+    return produced;
+}
+
+int64_t SpectrumPlan::process(const Input& input, const Output& output) {
+    int64_t produced = 0;
+    context_->execute(
+        [&] { produced = run(input, output, process_frames(input.length), Role::Block); },
+        [&] {
+            if (input.length != 0) {
+                backend_->commit();
+                position_ += input.length;
+            }
+        });
+    return produced;
+}
+
+int64_t SpectrumPlan::flush(const Output& output) {
+    int64_t produced = 0;
+    context_->execute(
+        [&] { produced = run({{"input", nullptr, 0}, 0}, output, flush_frames(), Role::Flush); },
+        [&] { position_ = 0; });
+    return produced;
+}
+
+void SpectrumPlan::reset() {
+    context_->execute([] {}, [&] { position_ = 0; });
+}
+
+}  // namespace gpuship::signal

@@ -1,0 +1,410 @@
+#include <utility>
+
+#include "conformance/suite.hpp"
+
+using namespace testing;
+
+namespace {
+
+// A channel's samples, or its rows one after the other.
+using Channels = std::vector<Values>;
+
+int64_t bins_of(const gpu_spectrum_desc& desc) {
+    return is_complex(desc.sample_type) ? desc.length : desc.length / 2 + 1;
+}
+
+// A plan with a window of the test's own, and the means to feed it signals channel by channel.
+class Spectrum {
+public:
+    Spectrum(gpu_context buffers, gpu_context context, const gpu_spectrum_desc& desc, Place input,
+             Place output, const Values& window = {})
+        : buffers_(buffers), context_(context), desc_(desc), input_(input), output_(output) {
+        desc_.input_memory = memory_of(input);
+        desc_.output_memory = memory_of(output);
+        const Array values(buffers, Place::Host, type_of(is_double(desc.sample_type), false), window);
+        plan_ = gpuship::make_spectrum(context, desc_, window.empty() ? nullptr : values.data(),
+                                       values.bytes());
+        int64_t bins = 0;
+        REQUIRE_OK(gpu_spectrum_bins(get(), &bins));
+        REQUIRE(bins == bins_of(desc));
+    }
+
+    [[nodiscard]] gpu_spectrum_plan get() const { return plan_.get(); }
+
+    [[nodiscard]] Channels whole(const Channels& signal) const {
+        int64_t rows = -1;
+        REQUIRE_OK(gpu_spectrum_execute_size(get(), std::ssize(signal[0]), &rows));
+        return call(signal, rows, gpu_spectrum_execute);
+    }
+
+    [[nodiscard]] Channels process(const Channels& block) const {
+        const int64_t samples = std::ssize(block[0]);
+        int64_t rows = -1;
+        REQUIRE_OK(gpu_spectrum_process_size(get(), samples, &rows));
+        return call(block, rows, gpu_spectrum_process);
+    }
+
+    [[nodiscard]] Channels flush() const {
+        int64_t rows = -1;
+        REQUIRE_OK(gpu_spectrum_flush_size(get(), &rows));
+        return call(Channels(at(desc_.channels)), rows,
+                    [](gpu_spectrum_plan plan, const void*, uint64_t, int64_t, auto... rest) {
+                        return gpu_spectrum_flush(plan, rest...);
+                    });
+    }
+
+private:
+    using Call = gpu_status (*)(gpu_spectrum_plan, const void*, uint64_t, int64_t, void*, uint64_t,
+                                int64_t, int64_t*);
+
+    [[nodiscard]] int64_t offset(int64_t channel, int64_t time, int64_t channel_stride) const {
+        return desc_.channel_layout == GPU_CHANNELS_PLANAR ? channel * channel_stride + time
+                                                           : time * desc_.channels + channel;
+    }
+
+    // The output has spare capacity, which must stay untouched.
+    [[nodiscard]] Channels call(const Channels& signal, int64_t rows, Call execute) const {
+        const int64_t samples = std::ssize(signal[0]);
+        const int64_t bins = bins_of(desc_);
+        const int64_t input_stride = std::max(desc_.input_channel_stride, samples);
+        const int64_t output_stride = std::max(desc_.output_channel_stride, rows + 1);
+        Values laid_out(at(desc_.channels * input_stride), gap());
+        for (int64_t index = 0; index < desc_.channels * samples; ++index) {
+            laid_out[at(offset(index / samples, index % samples, input_stride))] =
+                signal[at(index / samples)][at(index % samples)];
+        }
+        const Array input(buffers_, input_, desc_.sample_type, laid_out);
+        const Array output(buffers_, output_,
+                           type_of(is_double(desc_.sample_type), desc_.output == GPU_SPECTRUM_COMPLEX),
+                           desc_.channels * output_stride * bins);
+        int64_t produced = -1;
+        REQUIRE_OK(execute(get(), input.data(), input.bytes(), samples, output.data(),
+                           output.bytes(), rows + 1, &produced));
+        REQUIRE_OK(gpu_context_synchronize(context_));
+        REQUIRE(produced == rows);
+        CHECK(input.is_unchanged());
+        Values found = output.read();
+        Channels result(at(desc_.channels));
+        for (int64_t index = 0; index < desc_.channels * rows; ++index) {
+            const auto row = found.begin() + offset(index / rows, index % rows, output_stride) * bins;
+            Values& channel = result[at(index / rows)];
+            channel.insert(channel.end(), row, row + bins);
+            std::fill_n(row, bins, gap());
+        }
+        CHECK(relative_error(found, Values(found.size(), gap())) == 0);
+        return result;
+    }
+
+    gpu_context buffers_;
+    gpu_context context_;
+    gpu_spectrum_desc desc_;
+    Place input_;
+    Place output_;
+    gpuship::SpectrumPlan plan_;
+};
+
+// The scaled transform of each frame.
+Channels frame_spectra(const gpu_spectrum_desc& desc, const Values& window, Values signal) {
+    long double sum = 0;
+    long double squares = 0;
+    for (const Exact& weight : window) {
+        sum += weight.real();
+        squares += std::norm(weight);
+    }
+    const long double divisor = desc.scaling == GPU_SPECTRUM_SCALE_SPECTRUM ? std::abs(sum)
+                                : desc.scaling == GPU_SPECTRUM_SCALE_DENSITY
+                                    ? std::sqrt(desc.sample_rate * squares)
+                                    : 1;
+    if ((desc.flags & GPU_SPECTRUM_CENTER_FRAMES) != 0 && !signal.empty()) {
+        signal.insert(signal.begin(), window.size() / 2, 0);
+        signal.insert(signal.end(), window.size() / 2, 0);
+    }
+    Channels frames;
+    for (size_t first = 0; first + window.size() <= signal.size(); first += at(desc.hop)) {
+        Values& frame = frames.emplace_back(at(desc.length));
+        for (size_t index = 0; index < window.size(); ++index) {
+            frame[index] = signal[first + index] * (window[index].real() / divisor);
+        }
+        dft(frame, {1, 1, desc.length}, false);
+        frame.resize(at(bins_of(desc)));
+        if ((desc.flags & GPU_SPECTRUM_CENTER_BINS) != 0) {
+            std::rotate(frame.begin(), frame.end() - desc.length / 2, frame.end());
+        }
+    }
+    return frames;
+}
+
+// What the header says, but with power for decibels.
+Values expected_rows(const gpu_spectrum_desc& desc, const Values& window, const Values& signal) {
+    const Channels frames = frame_spectra(desc, window, signal);
+    const size_t average = desc.average == GPU_SPECTRUM_AVERAGE_ALL ? frames.size() : at(desc.average);
+    const bool doubles = !is_complex(desc.sample_type) && desc.scaling != GPU_SPECTRUM_SCALE_NONE;
+    Values rows;
+    for (size_t first = 0; first < frames.size(); first += average) {
+        const size_t end = std::min(first + average, frames.size());
+        for (size_t bin = 0; bin < at(bins_of(desc)); ++bin) {
+            long double power = 0;
+            for (size_t frame = first; frame < end; ++frame) {
+                power += std::norm(frames[frame][bin]) / static_cast<long double>(end - first);
+            }
+            rows.push_back(desc.output == GPU_SPECTRUM_COMPLEX     ? frames[first][bin]
+                           : desc.output == GPU_SPECTRUM_MAGNITUDE ? std::sqrt(power)
+                           : doubles && bin != 0 && 2 * bin != at(desc.length) ? 2 * power
+                                                                               : power);
+        }
+    }
+    return rows;
+}
+
+struct Case {
+    gpu_spectrum_desc desc = sized<gpu_spectrum_desc>();
+    Values window;
+    Channels signal;
+
+    Case(int32_t backend, int64_t length, int64_t frames, Random& random) {
+        desc.backend = backend;
+        desc.sample_type = static_cast<int32_t>(random.between(GPU_FLOAT32, GPU_COMPLEX_INT16));
+        desc.output = static_cast<int32_t>(random.between(0, 3));
+        desc.scaling = static_cast<int32_t>(random.between(0, 2));
+        desc.sample_rate = 3;
+        desc.window = GPU_WINDOW_CUSTOM;
+        desc.channels = static_cast<int32_t>(random.between(1, length > 1000 ? 2 : 3));
+        desc.channel_layout = random.pick({GPU_CHANNELS_PLANAR, GPU_CHANNELS_INTERLEAVED});
+        desc.length = length;
+        desc.frame_length = random.chance(50) ? length : random.between(1, length);
+        desc.hop = random.between(1, desc.frame_length * 3 / 2 + 1);
+        desc.average = desc.output == GPU_SPECTRUM_COMPLEX ? 1 : random.pick({1, 1, 2, 11, -1});
+        desc.block_samples = random.pick<int64_t>({0, 1, 5 * desc.hop, 30 * desc.hop});
+        // The stand-in would take long to poison the workspace of a plan for any size.
+        desc.block_samples += on_real_gpu() || desc.block_samples != 0 ? 0 : frames * desc.hop;
+        desc.flags = random.chance(40) ? GPU_SPECTRUM_CENTER_FRAMES : 0;
+        desc.flags |= is_complex(desc.sample_type) && random.chance(50) ? uint32_t{GPU_SPECTRUM_CENTER_BINS} : 0;
+        const int64_t samples = random.between(0, desc.frame_length) + frames * desc.hop;
+        if (desc.channel_layout == GPU_CHANNELS_PLANAR && random.chance(25)) {
+            desc.input_channel_stride = samples + 1;
+            desc.output_channel_stride = frames + 3 * desc.frame_length / desc.hop + 3;
+        }
+        window = random.values(desc.frame_length, GPU_FLOAT32);
+        std::ranges::transform(window, window.begin(),
+                               [](const Exact& weight) { return std::abs(weight); });
+        while (std::ssize(signal) < desc.channels) {
+            signal.push_back(random.values(samples, desc.sample_type));
+        }
+    }
+
+    [[nodiscard]] std::string describe() const {
+        std::string text = "type, output, channels, layout, frame, length, hop, average, samples:";
+        for (const int64_t value :
+             {int64_t{desc.sample_type}, int64_t{desc.output}, int64_t{desc.channels},
+              int64_t{desc.channel_layout}, desc.frame_length, desc.length, desc.hop, desc.average,
+              int64_t{std::ssize(signal[0])}}) {
+            text += " " + std::to_string(value);
+        }
+        return text;
+    }
+
+    [[nodiscard]] Channels samples(int64_t first, int64_t end) const {
+        Channels part;
+        for (const Values& channel : signal) {
+            part.emplace_back(channel.begin() + first, channel.begin() + end);
+        }
+        return part;
+    }
+
+    void check(const Channels& found, Worst& worst) const {
+        std::array<Values, 2> joined;
+        for (size_t channel = 0; channel < signal.size(); ++channel) {
+            std::ranges::copy(found.at(channel), std::back_inserter(joined[0]));
+            std::ranges::copy(expected_rows(desc, window, signal[channel]),
+                              std::back_inserter(joined[1]));
+        }
+        if (desc.output != GPU_SPECTRUM_DECIBELS) {
+            CHECK(worst.note(desc.sample_type, relative_error(joined[0], joined[1])) <=
+                  tolerance(desc.sample_type));
+            return;
+        }
+        // One step of a float near 50 dB is itself a millionth of the power.
+        for (Exact& value : joined[0]) {
+            value = value.real() <= -299.99L ? 0 : std::pow(10.0L, value.real() / 10);
+        }
+        CHECK(relative_error(joined[0], joined[1]) <= 3 * tolerance(desc.sample_type));
+    }
+
+    void check_whole(gpu_context buffers, gpu_context context, Random& random, Worst& worst) const {
+        INFO(describe());
+        const Place input = random_place(random);
+        check(Spectrum(buffers, context, desc, input, random_place(random), window).whole(signal),
+              worst);
+    }
+};
+
+int64_t random_length(Random& random) {
+    return random.pick({1, 2, 7, 30, 32, 64, 64, 100, 128, 128, 131, 256});
+}
+
+gpu_spectrum_desc plain_desc(int32_t backend, int64_t length) {
+    auto desc = sized<gpu_spectrum_desc>();
+    desc.backend = backend;
+    desc.sample_type = GPU_FLOAT32;
+    desc.channels = 1;
+    desc.frame_length = desc.hop = desc.length = desc.block_samples = length;
+    return desc;
+}
+
+}  // namespace
+
+TEST_CASE("spectrum follows its definition on whole signals") {
+    const auto context = open(GPU_FEATURE_FFT);
+    for (const int32_t backend : fft_backends()) {
+        Random random(51);
+        Worst worst(on_backend("spectrum, whole", backend));
+        for (int count = by_machine(100, 400); count > 0; --count) {
+            const int64_t length = random_length(random);
+            Case(backend, length, random.pick({0, 1, 9, by_machine(25, 700)}), random)
+                .check_whole(context.get(), context.get(), random, worst);
+        }
+    }
+}
+
+TEST_CASE("spectrum has built-in kernels for long frames on every card") {
+    require(GPU_FEATURE_FFT);
+    Random random(52);
+    Worst worst("spectrum, long");
+    for_each_shared_limit([&] {
+        const auto context = gpuship::make_context();
+        for (const int64_t length : {512, 1024, 2048, 4096, 6000, 8192, 16'384, 32'768}) {
+            for (int count = by_machine(1, 8); count > 0; --count) {
+                Case test(GPU_BACKEND_BUILTIN, length, by_machine(1, 5), random);
+                test.desc.input_channel_stride = test.desc.output_channel_stride = 0;
+                test.check_whole(context.get(), context.get(), random, worst);
+            }
+        }
+    });
+}
+
+TEST_CASE("spectrum goes in pieces under a memory limit") {
+    const auto buffers = open(GPU_FEATURE_FFT);
+    const auto context = gpuship::make_context(cramped(by_machine(60'000U, 200'000U)));
+    for (const int32_t backend : fft_backends()) {
+        Random random(53);
+        Worst worst(on_backend("spectrum, in pieces", backend));
+        for (int count = by_machine(8, 40); count > 0; --count) {
+            Case test(backend, random.pick({64, 100}), by_machine(100, 500), random);
+            test.desc.block_samples = 0;
+            test.check_whole(buffers.get(), context.get(), random, worst);
+        }
+    }
+}
+
+TEST_CASE("spectrum streamed in any blocks equals the whole") {
+    const auto context = open(GPU_FEATURE_FFT);
+    for (const int32_t backend : fft_backends()) {
+        Random random(54);
+        Worst worst(on_backend("spectrum, streamed", backend));
+        for (int count = by_machine(40, 200); count > 0; --count) {
+            const Case test(backend, random_length(random), 25, random);
+            INFO(test.describe());
+            const int64_t samples = std::ssize(test.signal[0]);
+            const Place input = random_place(random);
+            const Spectrum spectrum(context.get(), context.get(), test.desc, input,
+                                    random_place(random), test.window);
+            // What a reset or a flush ends must leave no trace, nor must a whole signal meanwhile.
+            static_cast<void>(spectrum.process(test.samples(0, samples / 3)));
+            count % 2 == 0 ? static_cast<void>(spectrum.flush())
+                           : gpuship::check(gpu_spectrum_reset(spectrum.get()));
+            CHECK(spectrum.flush()[0].empty());
+            Channels found(test.signal.size());
+            const auto append = [&](const Channels& rows) {
+                for (size_t channel = 0; channel < rows.size(); ++channel) {
+                    std::ranges::copy(rows[channel], std::back_inserter(found[channel]));
+                }
+            };
+            for (int64_t first = 0; first < samples;) {
+                const int64_t end = std::min(
+                    first + random.pick<int64_t>({0, 1, 17, test.desc.hop, samples / 3}), samples);
+                append(spectrum.process(test.samples(std::exchange(first, end), end)));
+                if (random.chance(10)) {
+                    static_cast<void>(spectrum.whole(test.samples(0, samples / 2)));
+                }
+            }
+            append(spectrum.flush());
+            test.check(found, worst);
+        }
+    }
+}
+
+TEST_CASE("spectrum has SciPy's windows") {
+    const auto context = open(GPU_FEATURE_FFT);
+    struct Known {
+        int32_t window;
+        double parameter;
+        std::array<double, 3> start;  // of scipy.signal.get_window(window, 8)
+    };
+    for (const Known& known : std::initializer_list<Known>{
+             {GPU_WINDOW_HANN, 0, {0, 0.14644660940672627, 0.5}},
+             {GPU_WINDOW_RECTANGULAR, 0, {1, 1, 1}},
+             {GPU_WINDOW_HAMMING, 0, {0.08, 0.21473088065418822, 0.54}},
+             {GPU_WINDOW_BLACKMAN, 0, {0, 0.06644660940672624, 0.34}},
+             {GPU_WINDOW_BLACKMAN_HARRIS, 0, {6e-05, 0.021735837018679628, 0.21747}},
+             {GPU_WINDOW_FLAT_TOP, 0, {-0.000421051, -0.026872193286334545, -0.05473684}},
+             {GPU_WINDOW_BARTLETT, 0, {0, 0.25, 0.5}},
+             {GPU_WINDOW_KAISER, 5, {0.03671089227128668, 0.2305443340986888, 0.5528517696991324}},
+             {GPU_WINDOW_TUKEY, 0.75, {0, 0.25, 0.75}}}) {
+        // The symmetric window of 9 starts as the periodic one of 8.
+        for (const int64_t length : {8, 9}) {
+            CAPTURE(known.window);
+            gpu_spectrum_desc desc = plain_desc(GPU_BACKEND_DEFAULT, length);
+            desc.flags = length == 9 ? GPU_SPECTRUM_SYMMETRIC_WINDOW : 0;
+            desc.sample_type = GPU_COMPLEX128;
+            desc.output = GPU_SPECTRUM_COMPLEX;
+            desc.window = known.window;
+            desc.window_parameter = known.parameter;
+            Values window = Spectrum(context.get(), context.get(), desc, Place::Host, Place::Host)
+                                .whole({Values(at(length), 1.0L / length)})[0];
+            dft(window, {1, 1, length}, true);
+            for (size_t index = 0; index < known.start.size(); ++index) {
+                CHECK(std::abs(window[index] - Exact(known.start.at(index))) < 1e-14);
+                CHECK(std::abs(window[7 - index] - window[index + 1]) < 1e-14);
+            }
+        }
+    }
+}
+
+TEST_CASE("spectrum gives silence a floor and keeps a NaN within its rows") {
+    const auto context = open(GPU_FEATURE_FFT);
+    for (const int32_t backend : fft_backends()) {
+        for (const int64_t length : {64, 70}) {
+            CAPTURE(backend);
+            gpu_spectrum_desc desc = plain_desc(backend, length);
+            desc.output = GPU_SPECTRUM_DECIBELS;
+            desc.frame_length = desc.hop = 41;
+            const Spectrum spectrum(context.get(), context.get(), desc, Place::Device, Place::Host);
+            // Right after the first frame, where its padding is.
+            Values signal(123);
+            signal[41] = gap();
+            const Values rows = spectrum.whole({signal})[0];
+            const auto bins = at(bins_of(desc));
+            REQUIRE(rows.size() == 3 * bins);
+            for (size_t index = 0; index < rows.size(); ++index) {
+                const long double value = rows[index].real();
+                CHECK((index / bins == 1 ? std::isnan(value) : std::abs(value + 300) < 1e-3));
+            }
+        }
+    }
+}
+
+TEST_CASE("spectrum keeps its precision over a long average and through a refused block") {
+    const auto context = open(GPU_FEATURE_FFT);
+    gpu_spectrum_desc desc = plain_desc(GPU_BACKEND_DEFAULT, 1);
+    desc.average = GPU_SPECTRUM_AVERAGE_ALL;
+    const Spectrum spectrum(context.get(), context.get(), desc, Place::Host, Place::Host);
+    // In a float sum, each later frame would vanish beside the first.
+    CHECK(spectrum.process({{8192}})[0].empty());
+    std::array<float, 4> room{};
+    CHECK_REFUSED(gpu_spectrum_process(spectrum.get(), room.data(), 4, 2, &room[2], 8, 2, nullptr),
+                  "input needs 8 bytes");
+    CHECK_REFUSED(gpu_spectrum_flush(spectrum.get(), room.data(), 16, 0, nullptr),
+                  "capacity is 0 rows", "produces 1");
+    CHECK(spectrum.process({Values(1023, 1)})[0].empty());
+    CHECK(relative_error(spectrum.flush()[0], {(8192.0L * 8192 + 1023) / 1024}) < 1e-7);
+}

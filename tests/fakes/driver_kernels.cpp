@@ -1,0 +1,200 @@
+// The stand-in driver: gpuship's own kernels, compiled for the host.
+#include <cstring>
+
+#include "fakes/driver_state.hpp"
+#include "kernels/all.hpp"
+
+using namespace fakes;
+
+namespace {
+
+struct Launch {
+    int blocks;
+    int threads;
+    size_t shared_bytes;
+};
+
+}  // namespace
+
+struct CUmod_st {};
+
+struct CUfunc_st {
+    const char* name;
+    void (*queue)(const void* arguments, const Launch& launch, CUstream stream);
+    int most_threads = 1024;
+    int allowed_shared_bytes = 48 * 1024;
+};
+
+namespace gpuship::kernels {
+namespace {
+
+// Notices what a card would get wrong only now and then, or silently: a slot of shared memory that
+// is out of bounds or was never written, or that two threads use with no barrier between them.
+class SharedWatch {
+public:
+    explicit SharedWatch(size_t slots) : uses_(slots) {}
+
+    void sync() { ++epoch_; }
+    void next_block() { block_epoch_ = ++epoch_; }
+
+    // Returns the slot, or 0 after counting a misuse.
+    size_t use(int slot, int thread, bool writes) {
+        const auto index = static_cast<size_t>(slot);
+        if (index >= uses_.size()) {
+            misuse();
+            return 0;
+        }
+        Use& use = uses_[index];
+        const bool was_read = use.read == epoch_ && use.reader != thread;
+        if ((use.written == epoch_ && use.writer != thread) ||
+            (writes ? was_read : use.written < block_epoch_)) {
+            misuse();
+        }
+        use = writes ? Use{epoch_, use.read, thread, use.reader}
+                     : Use{use.written, epoch_, use.writer, was_read ? several : thread};
+        return index;
+    }
+
+private:
+    static constexpr int several = -1;
+
+    struct Use {
+        int written = 0;
+        int read = 0;
+        int writer = 0;
+        int reader = 0;
+    };
+
+    std::vector<Use> uses_;
+    int epoch_ = 0;
+    int block_epoch_ = 0;
+};
+
+// The block of kernels/block.hpp. Its threads take each step one after the other.
+template <typename Registers, typename Shared>
+class Block {
+public:
+    explicit Block(const Launch& launch)
+        : registers_(static_cast<size_t>(launch.threads)),
+          shared_(launch.shared_bytes / sizeof(Shared) + 1),
+          watch_(launch.shared_bytes / sizeof(Shared)) {}
+
+    void start(int index) {
+        index_ = index;
+        watch_.next_block();
+    }
+
+    [[nodiscard]] int index() const { return index_; }
+    [[nodiscard]] int threads() const { return static_cast<int>(registers_.size()); }
+
+    template <typename Step>
+    void each(const Step& step) {
+        thread_ = 0;
+        for (Registers& own : registers_) {
+            step(thread_, own);
+            ++thread_;
+        }
+    }
+    void sync() { watch_.sync(); }
+
+    Shared get(int slot) { return shared_[watch_.use(slot, thread_, false)]; }
+    void put(int slot, Shared value) { shared_[watch_.use(slot, thread_, true)] = value; }
+
+private:
+    std::vector<Registers> registers_;
+    std::vector<Shared> shared_;
+    SharedWatch watch_;
+    int index_ = 0;
+    int thread_ = 0;
+};
+
+template <typename Arguments, void (*Element)(const Arguments&, int64_t)>
+void queue_each(const void* given, const Launch& /*launch*/, CUstream stream) {
+    enqueue_computation(stream, [arguments = *static_cast<const Arguments*>(given)] {
+        for (int64_t index = 0; index < arguments.count; ++index) {
+            Element(arguments, index);
+        }
+    });
+}
+
+template <typename Kernel>
+void queue_blocks(const void* given, const Launch& launch, CUstream stream) {
+    using Arguments = typename Kernel::Arguments;
+    enqueue_computation(stream, [arguments = *static_cast<const Arguments*>(given), launch] {
+        Block<typename Kernel::Registers, typename Kernel::Shared> block(launch);
+        // Backwards, since a card promises no order.
+        for (int index = launch.blocks; index-- > 0;) {
+            block.start(index);
+            Kernel::run(block, arguments);
+        }
+    });
+}
+
+#define EACH(name, Arguments, ...) CUfunc_st{"gpuship_" #name, queue_each<Arguments, __VA_ARGS__>},
+#define BLOCK(name, ...) \
+    CUfunc_st{"gpuship_" #name, queue_blocks<__VA_ARGS__>, __VA_ARGS__::most_threads},
+// Fixing the length changes nothing but the speed, so the host spares itself those copies.
+#define TUNED(stem, Kernel, Real, held, fixed, threads, blocks, ...)                 \
+    CUfunc_st{"gpuship_" #stem "_" #Real "_" #held "_" #fixed "_" #threads "_" #blocks, \
+              queue_blocks<Kernel<PowerOfTwo<Real, held, 0, 1024, 1>>>, threads},
+#define MODULE(module) GPUSHIP_MODULE_##module(EACH, BLOCK, TUNED)
+
+std::array functions = {GPUSHIP_MODULES(MODULE)};
+
+}  // namespace
+}  // namespace gpuship::kernels
+
+CUresult cuModuleLoadData(CUmodule* module, const void* image) {
+    return entry(__func__, acquiring, [&] {
+        static CUmod_st only;
+        constexpr uint32_t fatbin_magic = 0xBA55ED50;
+        *module = &only;
+        return std::memcmp(image, &fatbin_magic, sizeof fatbin_magic) == 0
+                   ? CUDA_SUCCESS
+                   : CUDA_ERROR_INVALID_IMAGE;
+    });
+}
+
+CUresult cuModuleUnload(CUmodule /*module*/) {
+    return entry(__func__, releasing, [] {});
+}
+
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule /*module*/, const char* name) {
+    return entry(__func__, in_context, [&] {
+        for (CUfunc_st& candidate : gpuship::kernels::functions) {
+            if (std::strcmp(candidate.name, name) == 0) {
+                *function = &candidate;
+                return CUDA_SUCCESS;
+            }
+        }
+        return CUDA_ERROR_NOT_FOUND;
+    });
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+    return entry(__func__, in_context, [&] {
+        if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ||
+            value > current_card().shared_bytes) {
+            return CUDA_ERROR_INVALID_VALUE;
+        }
+        function->allowed_shared_bytes = value;
+        return CUDA_SUCCESS;
+    });
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned /*y*/, unsigned /*z*/,
+                        unsigned threads, unsigned /*y*/, unsigned /*z*/, unsigned shared_bytes,
+                        CUstream stream, void** parameters, void** /*extra*/) {
+    return entry(__func__, in_context, [&] {
+        const Launch launch{static_cast<int>(blocks), static_cast<int>(threads), shared_bytes};
+        if (launch.blocks <= 0 || launch.threads <= 0 || launch.threads > function->most_threads ||
+            static_cast<int>(shared_bytes) >
+                std::min(function->allowed_shared_bytes, current_card().shared_bytes)) {
+            return CUDA_ERROR_INVALID_VALUE;
+        }
+        fake_control()->launched_threads += int64_t{launch.blocks} * launch.threads;
+        ++fake_control()->launches;
+        function->queue(parameters[0], launch, stream);
+        return CUDA_SUCCESS;
+    });
+}

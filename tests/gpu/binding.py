@@ -1,0 +1,95 @@
+"""As much of gpuship's C interface as the checks and the benchmark in Python need."""
+
+import ctypes
+from ctypes import byref, c_double, c_int32, c_int64, c_uint32, c_uint64, c_void_p
+from typing import Any
+
+import numpy as np
+
+VENDOR, BUILTIN = 1, 2
+HOST, DEVICE = 0, 1
+C2C, R2C, C2R = 0, 1, 2
+TYPES = {"float32": 1, "float64": 2, "complex64": 3, "complex128": 4}
+TYPES |= {"int8": 5, "uint8": 6, "int16": 7}
+
+
+def descriptor(*groups: tuple[Any, str]) -> type[ctypes.Structure]:
+    fields = [(name, kind) for kind, names in groups for name in names.split()]
+
+    class Descriptor(ctypes.Structure):
+        _fields_ = [("struct_size", c_uint32), *fields]
+
+        def __init__(self, **values: Any) -> None:
+            super().__init__(ctypes.sizeof(self), **values)
+
+    return Descriptor
+
+
+Options = descriptor((c_uint32, "flags"), (ctypes.c_char_p, "folder"))
+FftDesc = descriptor(
+    (c_int32, "flags kind precision scaling backend input_memory output_memory"),
+    (c_int64 * 3, "lengths"),
+    (c_int64, "max_batch"),
+    (c_int64 * 3, "input_strides"),
+    (c_int64, "input_distance"),
+    (c_int64 * 3, "output_strides"),
+    (c_int64, "output_distance"),
+)
+FilterDesc = descriptor(
+    (c_int32, "flags sample_type tap_type channel_layout backend"),
+    (c_int32, "input_memory output_memory taps_memory channels"),
+    (c_int64, "decimation max_taps block_frames"),
+)
+SpectrumDesc = descriptor(
+    (c_int32, "flags sample_type output scaling window channel_layout channels backend"),
+    (c_int32, "input_memory output_memory reserved"),
+    (c_int64, "frame_length hop length average block_samples"),
+    (c_int64, "input_channel_stride output_channel_stride"),
+    (c_double, "sample_rate window_parameter"),
+)
+
+
+class Context:
+    """A gpu_context. call("fft_execute", ...) is gpu_fft_execute(...), and raises if that fails."""
+
+    def __init__(self, library: str, folder: str) -> None:
+        self.library = ctypes.CDLL(library)
+        self.library.gpu_last_error_message.restype = ctypes.c_char_p
+        self.call("configure", byref(Options(folder=folder.encode())))
+        self.handle = self.make("context_create", None)
+
+    def call(self, name: str, *arguments: Any) -> None:
+        """An array stands for its address and its size."""
+        given: list[Any] = []
+        for argument in arguments:
+            if isinstance(argument, np.ndarray):
+                given += [c_void_p(argument.ctypes.data), c_uint64(argument.nbytes)]
+            else:
+                given.append(c_int64(argument) if isinstance(argument, int) else argument)
+        if getattr(self.library, "gpu_" + name)(*given) != 0:
+            raise RuntimeError(self.library.gpu_last_error_message().decode())
+
+    def make(self, name: str, *arguments: Any) -> c_void_p:
+        handle = c_void_p()
+        self.call(name, *arguments, byref(handle))
+        return handle
+
+    def plan(self, family: str, desc: ctypes.Structure, *arguments: Any) -> c_void_p:
+        return self.make(family + "_create", self.handle, byref(desc), *arguments)
+
+    def count(self, name: str, *arguments: Any) -> int:
+        result = c_int64()
+        self.call(name, *arguments, byref(result))
+        return result.value
+
+    def allocate(self, size: int) -> c_void_p:
+        return self.make("device_alloc", self.handle, size)
+
+    def upload(self, target: c_void_p, array: np.ndarray) -> None:
+        self.call("copy_to_device", self.handle, target, array)
+
+    def download(self, array: np.ndarray, source: c_void_p) -> None:
+        self.call("copy_to_host", self.handle, c_void_p(array.ctypes.data), source, array.nbytes)
+
+    def synchronize(self) -> None:
+        self.call("context_synchronize", self.handle)

@@ -1,0 +1,216 @@
+"""with_scipy.py LIBRARY FOLDER JOB...: the built-in kernels beside SciPy in double.
+
+Jobs: `lengths` (every FFT length to 4,200), `long` (a seeded sample to 2^24), `filter`, `spectrum`.
+"""
+
+import sys
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+try:
+    import numpy as np
+    from scipy import fft, signal
+except ImportError:
+    print("SKIPPED: no SciPy")
+    sys.exit(77)
+
+import binding
+from binding import BUILTIN, C2C, C2R, DEVICE, R2C, TYPES, Context
+
+Random = np.random.Generator
+# What was checked, its error, the limit, and the case.
+Result = tuple[str, float, float, str]
+THREADS = 4
+
+
+def noise(random: Random, shape: Any, dtype: str) -> np.ndarray:
+    if dtype.startswith("complex"):
+        parts = random.random((*shape, 2), "float32" if dtype == "complex64" else "float64")
+        return (parts - 0.5).view(dtype)[..., 0]
+    if "int" in dtype:
+        return random.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype, True)
+    return random.random(shape, dtype) - 0.5
+
+
+def exact(samples: np.ndarray) -> np.ndarray:
+    if samples.dtype.kind in "iu":
+        offset = 128 if samples.dtype == "uint8" else 0
+        return (samples.astype("float64") - offset) / 2 ** (8 * samples.itemsize - 1)
+    return samples.astype(np.result_type(samples, "float64"))
+
+
+def error_of(found: np.ndarray, expected: np.ndarray) -> float:
+    assert found.shape == expected.shape, (found.shape, expected.shape)
+    squares = [np.sum(np.square(np.abs(values))) for values in (found - expected, expected)]
+    return float(np.sqrt(squares[0] / squares[1]))
+
+
+class Side:
+    """A batch of lines in a random layout, with NaN in the gaps."""
+
+    def __init__(self, random: Random, batch: int, length: int, dtype: str) -> None:
+        layout = random.integers(4 if length < 1 << 22 else 2)
+        self.stride = [1, 1, 2, batch][layout]
+        self.distance = [length, length + int(random.integers(1, 4)), 2 * length + 1, 1][layout]
+        size = (batch - 1) * self.distance + (length - 1) * self.stride + 1
+        self.memory = np.full(size, np.nan, dtype)
+        steps = [step * self.memory.itemsize for step in (self.distance, self.stride)]
+        self.lines = np.lib.stride_tricks.as_strided(self.memory, (batch, length), steps)
+
+
+def check_fft(context: Context, room: list[Any], length: int, kind: int, wide: bool) -> Result:
+    random = np.random.default_rng([length, kind, wide])
+    real, complex_ = ("float64", "complex128") if wide else ("float32", "complex64")
+    batch = int(random.integers(1, 6)) if length < 1 << 19 else 1
+    if length < 64:
+        batch += 60  # The error of a few numbers is too much a matter of chance.
+    bins = length if kind == C2C else length // 2 + 1
+    source = Side(random, batch, *((length, real) if kind == R2C else (bins, complex_)))
+    target = Side(random, batch, *((length, real) if kind == C2R else (bins, complex_)))
+    source.lines[...] = noise(random, source.lines.shape, source.memory.dtype.name)
+    inverse = kind == C2R or (kind == C2C and random.random() < 0.5)
+    desc = binding.FftDesc(kind=kind, precision=TYPES[real], backend=BUILTIN, max_batch=batch)
+    desc.input_memory = desc.output_memory = DEVICE
+    desc.lengths[0] = length
+    desc.input_strides[0], desc.input_distance = source.stride, source.distance
+    desc.output_strides[0], desc.output_distance = target.stride, target.distance
+    plan = context.plan("fft", desc)
+    context.upload(room[0], source.memory)
+    context.upload(room[1], target.memory)
+    buffers = room[0], source.memory.nbytes, room[1], target.memory.nbytes
+    context.call("fft_execute", plan, 1 if inverse else -1, batch, *buffers)
+    context.download(target.memory, room[1])
+    context.call("fft_destroy", plan)
+
+    transform = [fft.ifft if inverse else fft.fft, fft.rfft, fft.irfft][kind]
+    error = error_of(target.lines, transform(exact(source.lines), length))
+    assert np.count_nonzero(~np.isnan(target.memory)) == target.lines.size, "a gap was written"
+    case = f"length {length}, kind {kind}, strides {source.stride} and {target.stride}"
+    if wide:
+        return "double", error, 1e-14, case
+    if length & (length - 1) == 0:
+        return "float, powers of two", error, 4e-7, case
+    return "float, other lengths", error, 1e-6, case
+
+
+def check_ffts(cases: list[tuple[int, int, bool]]) -> Iterable[Result]:
+    def share(first: int) -> list[Result]:
+        context = Context(*sys.argv[1:3])
+        size = 16 * max(case[0] * (12 if case[0] < 1 << 19 else 3) for case in cases) + 200_000
+        room = [context.allocate(size), context.allocate(size)]
+        return [check_fft(context, room, *case) for case in cases[first::THREADS]]
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        return sum(pool.map(share, range(THREADS)), [])
+
+
+def every_length() -> Iterable[Result]:
+    cases = []
+    for length in range(1, 4201):
+        cases += [(length, C2C, False), (length, R2C + length // 2 % 2, False)]
+        cases.append((length, length // 3 % 3, True))
+    return check_ffts(cases)
+
+
+def long_lengths() -> Iterable[Result]:
+    random = np.random.default_rng(1)
+    cases = [(1 << bits, kind, False) for bits in range(5, 25) for kind in (C2C, R2C, C2R)]
+    cases += [(1 << bits, bits % 3, True) for bits in range(5, 25)]
+    lengths = [int(2**bits) for bits in random.uniform(12, 21, 40)]
+    lengths += [fft.next_fast_len(int(2**bits)) for bits in random.uniform(12, 24, 40)]
+    cases += [(length, int(random.integers(3)), random.random() < 0.3) for length in lengths]
+    cases += [(length, C2C, False) for length in (10_007, 44_100, 48_000, 3**15, 2**24 - 3)]
+    return check_ffts(sorted(cases, reverse=True))
+
+
+def filters() -> Iterable[Result]:
+    context = Context(*sys.argv[1:3])
+    random = np.random.default_rng(2)
+    for count in [1, 4, 8, 9, 63, 255, 1000, 2000, 4095, 9000, 20_000, 112_561] * 5:
+        dtype = random.choice(list(TYPES))
+        wide = dtype in ("float64", "complex128")
+        tap_type = ["float32", "complex64", "float64", "complex128"][2 * wide + random.integers(2)]
+        samples = noise(random, (2, int(random.integers(1000, 300_000))), dtype)
+        taps = noise(random, (2, count), tap_type)
+        mode, decimation = int(random.integers(3)), int(random.choice([1, 1, 2, 5, 64]))
+        desc = binding.FilterDesc(flags=1, channels=2, decimation=decimation, backend=BUILTIN)
+        desc.sample_type, desc.tap_type = TYPES[dtype], TYPES[tap_type]
+        plan = context.plan("filter", desc, taps, count)
+        frames = context.count("filter_execute_size", plan, mode, samples.shape[1])
+        found = np.empty((2, frames), np.result_type(taps, dtype if "int" not in dtype else taps))
+        context.call("filter_execute", plan, mode, samples, samples.shape[1], found, frames, None)
+        context.call("filter_destroy", plan)
+        name = ["full", "same", "valid"][mode]
+        pairs = zip(exact(samples), exact(taps), strict=True)
+        expected = np.array([signal.convolve(x, h, name)[::decimation] for x, h in pairs])
+        case = f"{dtype} through {count} of {tap_type}, {name}, decimation {decimation}"
+        yield "double" if wide else "float", error_of(found, expected), 1e-14 if wide else 1e-6, case
+
+
+def spectra() -> Iterable[Result]:
+    context = Context(*sys.argv[1:3])
+    random = np.random.default_rng(3)
+    windows: list[Any] = ["hann", "boxcar", "hamming", "blackman", "blackmanharris", "flattop"]
+    windows += ["bartlett", ("kaiser", 8.6), ("tukey", 0.25)]
+    for number in range(180):
+        dtype = random.choice(list(TYPES))
+        wide, is_iq = dtype in ("float64", "complex128"), dtype.startswith("complex")
+        length = int(random.choice([64, 256, 400, 1009, 1024, 4096, 8192, 65_536]))
+        frame = int(random.choice([length, length, length // 2 + 1]))
+        hop, window = int(random.integers(frame // 8, frame + 1)), windows[number % len(windows)]
+        scaling, use = int(random.integers(1, 3)), int(random.integers(5))
+        samples = noise(random, (2, frame + 20 * hop + 3), dtype)
+        desc = binding.SpectrumDesc(frame_length=frame, hop=hop, length=length, channels=2)
+        desc.sample_type, desc.backend, desc.scaling = TYPES[dtype], BUILTIN, scaling
+        desc.window, desc.sample_rate = number % len(windows), 48_000
+        desc.window_parameter = window[1] if isinstance(window, tuple) else 0
+        # Power, magnitude, complex, Welch's average, and centred frames.
+        desc.output, desc.average = [0, 2, 3, 0, 3][use], -1 if use == 3 else 0
+        desc.flags = 1 if use == 4 else 0
+
+        settings = {"fs": 48_000, "window": window, "nperseg": frame, "noverlap": frame - hop}
+        settings |= {"nfft": length, "detrend": False, "return_onesided": not is_iq}
+        name = "spectrum" if scaling == 1 else "density"
+        if use == 3:
+            expected = signal.welch(exact(samples), scaling=name, **settings)[1][..., None]
+        elif use == 4:
+            name = "spectrum" if scaling == 1 else "psd"
+            expected = signal.stft(exact(samples), scaling=name, padded=False, **settings)[2]
+        else:
+            mode = ["psd", "magnitude", "complex"][use]
+            expected = signal.spectrogram(exact(samples), scaling=name, mode=mode, **settings)[2]
+
+        plan = context.plan("spectrum", desc, None, 0)
+        rows = context.count("spectrum_execute_size", plan, samples.shape[1])
+        result = ["float32", "complex64", "float64", "complex128"][2 * wide + (desc.output == 3)]
+        found = np.empty((2, rows, context.count("spectrum_bins", plan)), result)
+        context.call("spectrum_execute", plan, samples, samples.shape[1], found, rows, None)
+        context.call("spectrum_destroy", plan)
+        error = error_of(found, expected.swapaxes(1, 2))
+        case = f"{dtype}, {window}, frame {frame} of {length}, hop {hop}, use {use}"
+        yield "double" if wide else "float", error, 1e-14 if wide else 1e-6, case
+
+
+def main() -> int:
+    jobs: dict[str, Callable[[], Iterable[Result]]] = {
+        "lengths": every_length,
+        "long": long_lengths,
+        "filter": filters,
+        "spectrum": spectra,
+    }
+    failed = False
+    for job in sys.argv[3:]:
+        results = list(jobs[job]())
+        for group, error, limit, case in results:
+            if not error <= limit:
+                print(f"{job}, {group}: error {error:.2g} is over {limit:g} at {case}")
+                failed = True
+        for group in sorted({result[0] for result in results}):
+            own = [result for result in results if result[0] == group]
+            _, error, _, case = max(own, key=lambda result: result[1])
+            print(f"worst of {len(own)} in {job}, {group}: {error:.2g} at {case}")
+    return int(failed)
+
+
+sys.exit(main())

@@ -73,4 +73,13 @@ gpuship::Memory random_on_device(gpu_context context, uint64_t bytes);
 void device_calls(Rows& rows);
 void host_jobs(Rows& rows, const gpu_context_desc& settings);
 
+// The built-in kernels: their targets, a survey of lengths, and short waits.
+void kernel_targets(Rows& rows);
+void kernel_survey(Rows& rows);
+void streamed_block(Rows& rows);
+void paced_blocks(Rows& rows);
+// Runs `program --first-plan` for each side.
+void first_plans(Rows& rows, const std::string& program);
+double first_plan_milliseconds(bool is_ours);
+
 }  // namespace bench

@@ -20,6 +20,7 @@ class Arena {
 public:
     Contest fft(int length, int batch) {
         auto desc = sized<gpu_fft_desc>();
+        desc.backend = GPU_BACKEND_VENDOR;
         desc.lengths[0] = length;
         desc.max_batch = batch;
         desc.input_memory = desc.output_memory = GPU_MEMORY_DEVICE;

@@ -1,6 +1,7 @@
 // docs/performance.md has the method and the figures.
 #include <CLI/CLI.hpp>
 #include <cstdio>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <random>
 
@@ -50,12 +51,16 @@ int run(int count, char** arguments) {
         "Times gpuship beside direct calls of NVIDIA's libraries. Exits with 1 if a target is "
         "missed.");
     std::string folder;
-    std::string only;
+    std::vector<std::string> groups = {"device", "host", "kernels", "latency"};
+    std::string first_plan;
     bool json = false;
     auto settings = gpuship::sized<gpu_context_desc>();
     app.add_option("--dir", folder, "The application folder that holds cuda/")
         ->check(CLI::ExistingDirectory);
-    app.add_option("--only", only, "One group of rows")->check(CLI::IsMember({"device", "host"}));
+    app.add_option("--only", groups, "Groups of rows; by default all but survey and paced")
+        ->check(CLI::IsMember({"device", "host", "kernels", "latency", "survey", "paced"}));
+    app.add_option("--first-plan", first_plan, "Print the milliseconds of one side's first plan")
+        ->check(CLI::IsMember({"built-in", "cufft"}));
     app.add_option("--copy-threads", settings.copy_threads, "As in gpu_context_desc");
     app.add_option("--staging-limit", settings.staging_limit, "As in gpu_context_desc");
     app.add_flag("--json", json, "Print JSON");
@@ -65,6 +70,10 @@ int run(int count, char** arguments) {
     auto options = gpuship::sized<gpu_options>();
     options.folder = folder.c_str();
     gpuship::check(gpu_configure(&options));
+    if (!first_plan.empty()) {
+        std::printf("%f\n", first_plan_milliseconds(first_plan == "built-in"));
+        return 0;
+    }
     int32_t available = 0;
     const double first_call = wall_milliseconds([&] { available = gpu_available(); });
     auto probe = gpuship::sized<gpu_probe_info>();
@@ -75,11 +84,18 @@ int run(int count, char** arguments) {
     if (has_driver && available == 0) {
         throw std::runtime_error(gpu_last_error_message());
     }
-    if (has_driver && only != "host") {
-        device_calls(rows);
-    }
-    if (has_driver && only != "device") {
-        host_jobs(rows, settings);
+    const std::map<std::string, Action> actions = {
+        {"device", [&] { device_calls(rows); }},
+        {"host", [&] { host_jobs(rows, settings); }},
+        {"kernels", [&] { kernel_targets(rows); }},
+        {"survey", [&] { kernel_survey(rows); }},
+        {"paced", [&] { paced_blocks(rows); }},
+        {"latency", [&] {
+             streamed_block(rows);
+             first_plans(rows, std::filesystem::read_symlink("/proc/self/exe"));
+         }}};
+    for (const std::string& group : has_driver ? groups : std::vector<std::string>{}) {
+        actions.at(group)();
     }
     (json ? print_json : print_table)(
         has_driver ? std::string(probe.card_name) + ", driver " + probe.driver_version

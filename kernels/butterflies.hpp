@@ -41,9 +41,7 @@ struct UnitRoots {
 template <int N, typename Real>
 GPUSHIP_KERNEL_CODE Complex<Real> turned(Complex<Real> value, int k) {
     GPUSHIP_TABLE_OF_CONSTANTS UnitRoots<Real, N> roots;
-    return k == 0       ? value
-           : 4 * k == N ? Complex<Real>{value.im, -value.re}
-                        : value * roots.at[k];
+    return k == 0 ? value : 4 * k == N ? Complex<Real>{value.im, -value.re} : value * roots.at[k];
 }
 
 GPUSHIP_KERNEL_CODE constexpr int first_factor(int n) {

@@ -76,10 +76,11 @@ struct FusedFilter : Core {
         block.each([&](int thread, Registers& own) {
             own.seat = own.later_seat = seat_of(thread, stages.seating);
             const Segment segment = segment_of(block, arguments, own.seat);
-            load_stretch<Core, false>(block, stages, job.signal,
-                                      {segment.channel, job.begin + segment.first,
-                                       Core::lanes(stages), arguments.paired * arguments.hop, endless},
-                                      own);
+            const Stretch stretch{segment.channel, job.begin + segment.first, Core::lanes(stages),
+                                  arguments.paired * arguments.hop, endless};
+            if (!read_plain<Core::held>(job.signal, stretch, own.values)) {
+                load_stretch<Core>(block, stages, job.signal, stretch, own);
+            }
         });
         convolve_held<Core>(block, stages, [&](const Registers& own) {
             return static_cast<const Complex<Real>*>(job.responses) +
@@ -107,7 +108,8 @@ private:
                                                   const Seat& seat) {
         int row = least(line_at(block, arguments.stages, seat), arguments.lines - 1);
         const int channel = take(row, arguments.job.channels);
-        return {channel, (row << arguments.paired) * arguments.hop - overlap(arguments) + seat.lane};
+        return {channel,
+                (row << arguments.paired) * arguments.hop - overlap(arguments) + seat.lane};
     }
 
     // The first `overlap` values of a line have wrapped around, and are dropped.
@@ -123,6 +125,8 @@ private:
         auto* const reals = static_cast<Real*>(kept.target);
         auto* const complexes = static_cast<Complex<Real>*>(kept.target);
         if (kept.decimation.value != 1) {
+            // Through the thread's own slots, since a loop that is not unrolled cannot index
+            // registers.
             Core::put_all(block, arguments.stages, own);
             GPUSHIP_UNROLL_BY(1)
             for (int turn = 0; turn < Core::held << arguments.paired; ++turn) {
@@ -226,8 +230,8 @@ struct DirectFilter {
             for (int index = 0; index < depth; ++index) {
                 const int frame = first + seat.line + index * lines;
                 if (seat.lane == 0 && frame < job.kept.count) {
-                    static_cast<Shared*>(
-                        job.kept.target)[channel * job.kept.channel_stride + frame * job.kept.stride] =
+                    static_cast<Shared*>(job.kept.target)[channel * job.kept.channel_stride +
+                                                          frame * job.kept.stride] =
                         own.sums[index];
                 }
             }
@@ -266,10 +270,11 @@ private:
                     const Tap weight = taps[tap];
                     GPUSHIP_UNROLL
                     for (int index = 0; index < depth; ++index) {
-                        const auto* sample = parts + index * (step * signal.stride) - tap * signal.stride;
-                        own.sums[index] =
-                            own.sums[index] +
-                            sample_of([&](int part) { return convert(sample[part]); }) * weight;
+                        const auto* sample =
+                            parts + index * (step * signal.stride) - tap * signal.stride;
+                        own.sums[index] = own.sums[index] + sample_of([&](int part) {
+                                                                return convert(sample[part]);
+                                                            }) * weight;
                     }
                 }
             });
@@ -282,9 +287,10 @@ private:
                 first + seat.line + index * arguments.seating.lines.value < job.kept.count;
             GPUSHIP_UNROLL_BY(1)
             for (int tap = seat.lane; is_kept && tap < arguments.taps; tap += lanes) {
-                sum = sum + sample_of([&](int part) {
-                                return part_at<Real>(signal, channel, time + index * step - tap, part);
-                            }) * taps[tap];
+                sum = sum +
+                      sample_of([&](int part) {
+                          return part_at<Real>(signal, channel, time + index * step - tap, part);
+                      }) * taps[tap];
             }
             GPUSHIP_UNROLL
             for (int slot = 0; slot < depth; ++slot) {

@@ -35,23 +35,24 @@ private:
 #define EACH(name, Arguments, ...)                                           \
     extern "C" __global__ void gpuship_##name(const Arguments arguments) {   \
         const int64_t step = int64_t{gridDim.x} * blockDim.x;                \
+        GPUSHIP_UNROLL_BY(1)                                                 \
         for (int64_t index = int64_t{blockIdx.x} * blockDim.x + threadIdx.x; \
              index < arguments.count; index += step) {                       \
             __VA_ARGS__(arguments, index);                                   \
         }                                                                    \
     }
 
-#define BLOCK(name, ...)                                                                      \
-    using name##_kernel = __VA_ARGS__;                                                        \
-    extern "C" __global__ void __launch_bounds__(name##_kernel::most_threads,                 \
-                                                 name##_kernel::least_blocks)                 \
-        gpuship_##name(const name##_kernel::Arguments arguments) {                            \
-        Block<name##_kernel> block;                                                           \
-        name##_kernel::run(block, arguments);                                                 \
+#define BLOCK(name, ...)                                                      \
+    using name##_kernel = __VA_ARGS__;                                        \
+    extern "C" __global__ void __launch_bounds__(name##_kernel::most_threads, \
+                                                 name##_kernel::least_blocks) \
+        gpuship_##name(const name##_kernel::Arguments arguments) {            \
+        Block<name##_kernel> block;                                           \
+        name##_kernel::run(block, arguments);                                 \
     }
 
-#define TUNED(stem, Kernel, Real, held, fixed, threads, blocks, ...)      \
-    BLOCK(stem##_##Real##_##held##_##fixed##_##threads##_##blocks,        \
+#define TUNED(stem, Kernel, Real, held, fixed, threads, blocks, ...) \
+    BLOCK(stem##_##Real##_##held##_##fixed##_##threads##_##blocks,   \
           Kernel<PowerOfTwo<Real, held, fixed, threads, blocks>>)
 
 GPUSHIP_MODULE(EACH, BLOCK, TUNED)

@@ -27,38 +27,14 @@
 #define GPUSHIP_MODULE_rows(EACH, BLOCK, TUNED)                                 \
     TUNED(rows,         RowPass,       float,  3,  0, 1024, 1,  4,  6)          \
     TUNED(rows,         RowPass,       float,  4,  0, 1024, 1,  7, 12)          \
-    TUNED(rows,         RowPass,       float,  5,  0,  512, 1, 13, 14) \
-    TUNED(rows, RowPass, float, 3, 0, 512, 3, 4, 14) \
-    TUNED(rows, RowPass, float, 4, 0, 512, 2, 5, 14) \
-    TUNED(rows, RowPass, float, 5, 0, 256, 2, 6, 14) \
-    TUNED(rows, RowPass, float, 3, 6, 256, 6, 6, 6) \
-    TUNED(rows, RowPass, float, 4, 8, 256, 4, 8, 8) \
-    TUNED(rows, RowPass, float, 4, 11, 256, 4, 11, 11) \
-    TUNED(rows, RowPass, float, 4, 12, 256, 4, 12, 12) \
-    TUNED(rows, RowPass, float, 4, 13, 512, 2, 13, 13) \
-    TUNED(rows, RowPass, float, 5, 13, 256, 2, 13, 13) \
-    TUNED(rows, RowPass, float, 5, 13, 256, 3, 13, 13) \
-    TUNED(rows, RowPass, float, 5, 14, 512, 1, 14, 14) \
-    TUNED(rows, RowPass, float, 4, 14, 1024, 1, 14, 14) \
-    TUNED(rows, RowPass, double, 4, 0, 512, 1, 5, 14) \
-    TUNED(rows, RowPass, double, 3, 0, 1024, 1, 4, 14) \
-    TUNED(rows, RowPass, double, 4, 12, 256, 2, 12, 12)
+    TUNED(rows,         RowPass,       float,  5, 13,  256, 2, 13, 13)          \
+    TUNED(rows,         RowPass,       float,  5, 14,  512, 1, 14, 14)
 
 #define GPUSHIP_MODULE_passes(EACH, BLOCK, TUNED)                               \
-    TUNED(pass,         Pass,          float,  3,  0, 1024, 1,  4,  6)          \
-    TUNED(pass,         Pass,          float,  4,  0, 1024, 1,  7, 12)          \
-    TUNED(pass,         Pass,          float,  5,  0,  512, 1, 13, 14)          \
-    TUNED(pass,         Pass,          double, 4,  0,  512, 1,  5, 13) \
-    TUNED(pass, Pass, float, 4, 0, 512, 2, 5, 14) \
-    TUNED(pass, Pass, float, 5, 0, 256, 2, 6, 14) \
-    TUNED(pass, Pass, float, 4, 7, 256, 4, 7, 7) \
-    TUNED(pass, Pass, float, 4, 8, 256, 4, 8, 8) \
-    TUNED(pass, Pass, float, 4, 9, 512, 2, 9, 9) \
-    TUNED(pass, Pass, float, 5, 9, 256, 2, 9, 9) \
-    TUNED(pass, Pass, float, 4, 10, 512, 2, 10, 10) \
-    TUNED(pass, Pass, float, 5, 10, 256, 2, 10, 10) \
-    TUNED(pass, Pass, double, 3, 0, 1024, 1, 4, 14) \
-    TUNED(pass, Pass, double, 4, 10, 256, 2, 10, 10)
+    TUNED(pass,         Pass,          float,  4,  8,  256, 4,  8,  8)          \
+    TUNED(pass,         Pass,          float,  4,  0, 1024, 1,  5,  7)          \
+    TUNED(pass,         Pass,          float,  5,  0,  512, 1,  8, 14)          \
+    TUNED(pass,         Pass,          double, 4,  0,  512, 1,  5, 13)
 
 #define GPUSHIP_MODULE_mixed(EACH, BLOCK, TUNED)                                \
     BLOCK(mixed_f32,     MixedRadix<float>)                                     \
@@ -66,58 +42,36 @@
 
 #define GPUSHIP_MODULE_reals(EACH, BLOCK, TUNED)                                \
     TUNED(real_forward, RealForward,   float,  3,  0, 1024, 1,  4,  6)          \
+    TUNED(real_forward, RealForward,   float,  4, 11,  128, 8, 11, 11)          \
+    TUNED(real_forward, RealForward,   float,  4, 12,  256, 4, 12, 12)          \
     TUNED(real_forward, RealForward,   float,  4,  0, 1024, 1,  7, 14)          \
     TUNED(real_forward, RealForward,   double, 4,  0,  512, 1,  5, 13)          \
     TUNED(real_inverse, RealInverse,   float,  4,  0, 1024, 1,  5, 14)          \
-    TUNED(real_inverse, RealInverse,   double, 4,  0,  512, 1,  5, 13) \
-    TUNED(real_forward, RealForward, float, 2, 0, 512, 4, 3, 14) \
-    TUNED(real_forward, RealForward, float, 3, 0, 512, 3, 4, 14) \
-    TUNED(real_forward, RealForward, float, 4, 0, 512, 2, 5, 14) \
-    TUNED(real_forward, RealForward, float, 3, 5, 256, 6, 5, 5) \
-    TUNED(real_forward, RealForward, float, 3, 6, 256, 6, 6, 6) \
-    TUNED(real_forward, RealForward, float, 4, 7, 256, 4, 7, 7) \
-    TUNED(real_forward, RealForward, float, 4, 9, 256, 4, 9, 9) \
-    TUNED(real_forward, RealForward, float, 4, 11, 256, 4, 11, 11) \
-    TUNED(real_forward, RealForward, float, 4, 12, 256, 4, 12, 12) \
-    TUNED(real_forward, RealForward, float, 5, 10, 128, 4, 10, 10) \
-    TUNED(real_forward, RealForward, float, 5, 12, 128, 4, 12, 12)
+    TUNED(real_inverse, RealInverse,   double, 4,  0,  512, 1,  5, 13)
 
 #define GPUSHIP_MODULE_convolutions(EACH, BLOCK, TUNED)                         \
+    TUNED(convolve,     Convolve,      float,  4, 11,  128, 6, 11, 11)          \
     TUNED(convolve,     Convolve,      float,  4,  0, 1024, 1,  5, 14)          \
-    TUNED(convolve,     Convolve,      double, 4,  0,  512, 1,  5, 13) \
-    TUNED(convolve, Convolve, float, 4, 11, 128, 8, 11, 11) \
-    TUNED(convolve, Convolve, float, 4, 11, 128, 6, 11, 11) \
-    TUNED(convolve, Convolve, float, 5, 10, 128, 4, 10, 10) \
-    TUNED(convolve, Convolve, float, 4, 8, 256, 4, 8, 8)
+    TUNED(convolve,     Convolve,      double, 4,  0,  512, 1,  5, 13)
 
 #define GPUSHIP_MODULE_filters(EACH, BLOCK, TUNED)                              \
+    TUNED(filter,       FusedFilter,   float,  4, 11,  128, 6, 11, 11)          \
+    TUNED(filter,       FusedFilter,   float,  5, 13,  256, 2, 13, 13)          \
     TUNED(filter,       FusedFilter,   float,  4,  0, 1024, 1,  5, 14)          \
     TUNED(filter,       FusedFilter,   double, 4,  0,  512, 1,  5, 13)          \
     BLOCK(direct_f32_f32,   DirectFilter<float, float, float>)                  \
     BLOCK(direct_c64_f32,   DirectFilter<float, Complex64, float>)              \
-    BLOCK(direct_f32_c64,   DirectFilter<float, float, Complex64>)              \
     BLOCK(direct_c64_c64,   DirectFilter<float, Complex64, Complex64>)          \
     BLOCK(direct_f64_f64,   DirectFilter<double, double, double>)               \
-    BLOCK(direct_c128_f64,  DirectFilter<double, Complex128, double>)           \
-    BLOCK(direct_f64_c128,  DirectFilter<double, double, Complex128>)           \
-    BLOCK(direct_c128_c128, DirectFilter<double, Complex128, Complex128>) \
-    TUNED(filter, FusedFilter, float, 4, 11, 128, 8, 11, 11) \
-    TUNED(filter, FusedFilter, float, 4, 11, 128, 6, 11, 11) \
-    TUNED(filter, FusedFilter, float, 5, 10, 128, 4, 10, 10) \
-    TUNED(filter, FusedFilter, float, 5, 0, 512, 1, 6, 14) \
-    TUNED(filter, FusedFilter, float, 5, 13, 256, 2, 13, 13) \
-    TUNED(filter, FusedFilter, float, 5, 14, 512, 1, 14, 14) \
-    TUNED(filter, FusedFilter, float, 4, 14, 1024, 1, 14, 14)
+    BLOCK(direct_c128_f64,  DirectFilter<double, Complex128, double>)
 
 #define GPUSHIP_MODULE_spectra(EACH, BLOCK, TUNED)                              \
+    TUNED(spectrum,     FusedSpectrum, float,  4, 11,  128, 8, 11, 11)          \
     TUNED(spectrum,     FusedSpectrum, float,  4,  0, 1024, 1,  5, 14)          \
     BLOCK(measure_f32,   Sweep<MeasureBins<float>>)                             \
     BLOCK(measure_f64,   Sweep<MeasureBins<double>>)                            \
     BLOCK(average_f32,   Average<float>)                                        \
-    BLOCK(average_f64,   Average<double>) \
-    TUNED(spectrum, FusedSpectrum, float, 4, 11, 128, 8, 11, 11) \
-    TUNED(spectrum, FusedSpectrum, float, 4, 11, 128, 6, 11, 11) \
-    TUNED(spectrum, FusedSpectrum, float, 4, 0, 256, 3, 5, 14)
+    BLOCK(average_f64,   Average<double>)
 
 #define GPUSHIP_SWEEPS_IN(BLOCK, Real, real, complex)                           \
     BLOCK(widen_##real,    Sweep<Widen<Real>>)                                  \

@@ -48,8 +48,9 @@ struct MixedRadix {
             }
             block.each([&](int thread, Registers& own) {
                 if (number == 0 || (number == 1 && pass.source_columns != pass.target_columns)) {
-                    own.seat = seat_of(thread, pass.stages.seating,
-                                       (number == 0 ? pass.source_columns : pass.target_columns) != 0);
+                    own.seat =
+                        seat_of(thread, pass.stages.seating,
+                                (number == 0 ? pass.source_columns : pass.target_columns) != 0);
                     const int line = line_at(block, pass.stages, own.seat);
                     own.has_line = line < pass.lines.count;
                     own.place = place_of(line, pass.lines);
@@ -101,8 +102,9 @@ private:
             if (pass.twisting == Twisting::Before) {
                 GPUSHIP_UNROLL
                 for (int index = 0; index < Radix; ++index) {
-                    values[index] = values[index] * root_at<Real>(pass.roots, own.place.twist,
-                                                                  which + index * stage.butterflies);
+                    values[index] =
+                        values[index] * root_at<Real>(pass.roots, own.place.twist,
+                                                      which + index * stage.butterflies);
                 }
             }
         } else {
@@ -111,11 +113,11 @@ private:
                 values[index] =
                     block.get(line_in_half(number - 1) + which + index * stage.butterflies);
             }
-            for_each_power<Radix>(
-                static_cast<const Complex<Real>*>(pass.stages.twiddles) + stage.first_twiddle +
-                    within,
-                stage.span.value,
-                [&](int power, Complex<Real> twiddle) { values[power] = values[power] * twiddle; });
+            for_each_power<Radix>(static_cast<const Complex<Real>*>(pass.stages.twiddles) +
+                                      stage.first_twiddle + within,
+                                  stage.span.value, [&](int power, Complex<Real> twiddle) {
+                                      values[power] = values[power] * twiddle;
+                                  });
         }
         butterfly<Radix>(values);
         if (number + 1 == pass.stages.count) {

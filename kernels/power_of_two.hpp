@@ -21,6 +21,10 @@ struct PowerOfTwo {
     static constexpr int most_threads = MostThreads;
     static constexpr int least_blocks = LeastBlocks;
 
+    // Whether a block has no room for a second line, which makes still more of it constant.
+    static constexpr bool has_one_line =
+        FixedBits != 0 && MostThreads << HeldBits == 1 << FixedBits;
+
     struct Registers {
         Complex<Real> values[unsigned{held}];
         Seat seat;
@@ -126,14 +130,14 @@ private:
             }
             constexpr int radix = 1 << RadixBits;
             constexpr int count = held / radix;
-            for_each_power<radix>(
-                twiddles + own.seat.lane, lanes(stages), [&](int power, Complex<Real> twiddle) {
-                    GPUSHIP_UNROLL
-                    for (int which = 0; which < count; ++which) {
-                        Complex<Real>& value = own.values[power * count + which];
-                        value = turned<held>(value * twiddle, power * which);
-                    }
-                });
+            for_each_power<radix>(twiddles + own.seat.lane, lanes(stages),
+                                  [&](int power, Complex<Real> twiddle) {
+                                      GPUSHIP_UNROLL
+                                      for (int which = 0; which < count; ++which) {
+                                          Complex<Real>& value = own.values[power * count + which];
+                                          value = turned<held>(value * twiddle, power * which);
+                                      }
+                                  });
             GPUSHIP_UNROLL
             for (int which = 0; which < count; ++which) {
                 Complex<Real> group[unsigned{radix}];

@@ -40,8 +40,12 @@ GPUSHIP_KERNEL_CODE void for_each_pair(const Block& block, const Stages& stages,
     const int bits = Core::bits(stages) - 1;
     GPUSHIP_UNROLL_BY(Unroll)
     for (int index = 0; index < Core::held / 2; ++index) {
-        const int pair = thread + index * block.threads();
-        use(pair >> bits, pair & ((1 << bits) - 1));
+        if constexpr (Core::has_one_line) {
+            use(0, (thread & (Core::most_threads - 1)) + index * Core::most_threads);
+        } else {
+            const int pair = thread + index * block.threads();
+            use(pair >> bits, pair & ((1 << bits) - 1));
+        }
     }
 }
 
@@ -86,11 +90,11 @@ struct RealForward : Core {
             static_cast<Complex<Real>*>(arguments.target) + first * arguments.target_distance;
         const Real scale = static_cast<Real>(arguments.scale) / 2;
         block.each([&](int thread, Registers&) {
-            emit_real_bins<Core, 4>(block, stages, arguments.roots, lines, thread,
-                                    [&](int line, int bin, Complex<Real> value, bool) {
-                                        target[line * arguments.target_distance + bin] =
-                                            value * scale;
-                                    });
+            emit_real_bins<Core, Core::has_one_line ? 8 : 4>(
+                block, stages, arguments.roots, lines, thread,
+                [&](int line, int bin, Complex<Real> value, bool) {
+                    target[line * arguments.target_distance + bin] = value * scale;
+                });
         });
     }
 };

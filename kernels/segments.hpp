@@ -1,5 +1,6 @@
 // The sweeps around transforms that are too long to fuse, or that cuFFT does. They work on rows
-// that each hold one segment of one channel, and count in complex elements even where rows are real.
+// that each hold one segment of one channel, and count in complex elements even where rows are
+// real.
 #pragma once
 
 #include "kernels/filter.hpp"
@@ -58,26 +59,22 @@ struct Cut {
         for_each_share(block, arguments, [&](int number, int64_t first, int lanes, int remaining) {
             const Row<Real> row(arguments.rows, number);
             const auto offset = static_cast<int>(first) * arguments.step;
-            const Stretch stretch{row.channel, arguments.first + row.segment * arguments.hop + offset,
+            const Stretch stretch{row.channel,
+                                  arguments.first + row.segment * arguments.hop + offset,
                                   lanes * arguments.step, arguments.lag, arguments.reach - offset};
             const auto* window = static_cast<const Complex<Real>*>(arguments.window);
-            const auto write = [&](int index, Complex<Real> value) {
-                const int64_t position = first + index * lanes;
-                row.values[position] =
-                    window == nullptr ? value : by_parts(value, look_up(window + position));
-            };
             Complex<Real> values[unsigned{depth}];
-            if ((depth - 1) * lanes < remaining &&
-                read_at_once<depth, true>(arguments.signal, stretch, values)) {
-                GPUSHIP_UNROLL
-                for (int index = 0; index < depth; ++index) {
-                    write(index, values[index]);
-                }
-                return;
+            if (!read_plain<depth>(arguments.signal, stretch, values)) {
+                read_stretch<depth>(arguments.signal, stretch, values);
             }
-            GPUSHIP_UNROLL_BY(1)
-            for (int index = 0; index < depth && index * lanes < remaining; ++index) {
-                write(index, value_at<Real>(arguments.signal, stretch, index));
+            GPUSHIP_UNROLL
+            for (int index = 0; index < depth; ++index) {
+                const int64_t position = first + index * lanes;
+                if (index * lanes < remaining) {
+                    row.values[position] =
+                        window == nullptr ? values[index]
+                                          : by_parts(values[index], look_up(window + position));
+                }
             }
         });
     }
@@ -195,7 +192,8 @@ public:
             arguments_.kept.phase + static_cast<int>(frame) * arguments_.kept.decimation.value;
         const int sample = arguments_.overlap + take(segment, arguments_.hop);
         const auto* row = static_cast<const Complex<Real>*>(rows.data) +
-                          channel_ * rows.channel_stride + (segment >> paired) * rows.segment_stride;
+                          channel_ * rows.channel_stride +
+                          (segment >> paired) * rows.segment_stride;
         return reinterpret_cast<const T*>(row)[(sample << paired) + (segment & paired)];
     }
     GPUSHIP_KERNEL_CODE void write(int64_t frame, T value) const {

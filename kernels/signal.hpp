@@ -71,65 +71,122 @@ struct Stretch {
 
 inline constexpr int32_t endless = INT32_MAX;
 
-template <typename Real>
-GPUSHIP_KERNEL_CODE Complex<Real> value_at(const Signal& signal, const Stretch& stretch,
-                                           int index) {
-    Real parts[2] = {0, 0};
-    GPUSHIP_UNROLL
-    for (int part = 0; part < 2; ++part) {
-        const int offset = index * stretch.step + part * stretch.lag;
-        if (offset < stretch.reach && (part < signal.parts || stretch.lag != 0)) {
-            parts[part] = part_at<Real>(signal, stretch.channel, stretch.first + offset,
-                                        signal.parts == 2 ? part : 0);
-        }
-    }
-    return {parts[0], parts[1]};
+GPUSHIP_KERNEL_CODE int64_t start_of(const Signal& signal, const Stretch& stretch) {
+    return stretch.channel * signal.channel_stride +
+           (stretch.first - signal.origin) * signal.stride;
 }
 
-// Reads the first Count values with all their loads under way at once. That needs the whole stretch
-// to be in `samples`; if it is not, this returns false. Only if Bounded does it heed the reach.
-template <int Count, bool Bounded, typename Real>
-GPUSHIP_KERNEL_CODE bool read_at_once(const Signal& signal, const Stretch& stretch,
+GPUSHIP_KERNEL_CODE Signal history_of(const Signal& signal) {
+    const int64_t length = signal.history_length;
+    return {signal.history, -length, length, length * signal.parts, signal.parts};
+}
+
+// Each reader fills `values` with the first Count, and has all its loads under way at
+// once. That matters most in pinned memory, where one load takes microseconds.
+
+// Reads any stretch.
+template <int Count, typename Real>
+GPUSHIP_KERNEL_CODE void read_stretch(const Signal& signal, const Stretch& stretch,
                                       Complex<Real>* values) {
-    const int64_t start = stretch.first - signal.origin;
-    const int extent = least((Count - 1) * stretch.step + stretch.lag + 1, stretch.reach);
-    if (start < 0 || start + extent > signal.length) {
+    const auto offset_of = [&](int64_t time) {
+        const int64_t offset = least<int64_t>(time - stretch.first, stretch.reach);
+        return static_cast<uint32_t>(offset < 0 ? 0 : offset);
+    };
+    const auto read = [&](const Signal& source, const auto* parts, const auto& convert) {
+        const int64_t stride = source.stride;
+        const uint32_t from = offset_of(source.origin);
+        const uint32_t count = offset_of(source.origin + source.length) - from;
+        const uint32_t im_count = signal.parts == 2 || stretch.lag != 0 ? count : 0;
+        const int64_t re = start_of(source, stretch);
+        const int64_t im = re + (signal.parts == 2 ? 1 : stretch.lag * stride);
+        GPUSHIP_UNROLL
+        for (int index = 0; index < Count; ++index) {
+            const uint32_t place = static_cast<uint32_t>(index * stretch.step) - from;
+            if (place < count) {
+                values[index].re = convert(parts[re + index * (stretch.step * stride)]);
+            }
+            if (place + static_cast<uint32_t>(stretch.lag) < im_count) {
+                values[index].im = convert(parts[im + index * (stretch.step * stride)]);
+            }
+        }
+    };
+    GPUSHIP_UNROLL
+    for (int index = 0; index < Count; ++index) {
+        values[index] = {};
+    }
+    // As a loop, so that the history takes no code of its own.
+    const int sources = stretch.first < 0 && signal.history != nullptr ? 2 : 1;
+    GPUSHIP_UNROLL_BY(1)
+    for (int number = 0; number < sources; ++number) {
+        const Signal source = number == 0 ? signal : history_of(signal);
+        with_format<Real>(
+            source, [&](const auto* parts, const auto& convert) { read(source, parts, convert); });
+    }
+}
+
+// The same for the registers of a PowerOfTwo. It reads a few at a time, through the
+// thread's own slots of shared memory, which keeps it short and spares registers.
+template <typename Core, typename Block, typename Stages>
+GPUSHIP_KERNEL_CODE void load_stretch(Block& block, const Stages& stages, const Signal& signal,
+                                      Stretch stretch, typename Core::Registers& own) {
+    constexpr int group = 4;
+    GPUSHIP_UNROLL_BY(1)
+    for (int first = 0; first < Core::held; first += group) {
+        Complex<typename Core::Real> values[group];
+        read_stretch<group>(signal, stretch, values);
+        GPUSHIP_UNROLL
+        for (int index = 0; index < group; ++index) {
+            block.put(Core::own_slot(stages, own.seat, first + index), values[index]);
+        }
+        stretch.first += group * stretch.step;
+        stretch.reach -= group * stretch.step;
+    }
+    Core::get_all(block, stages, own);
+}
+
+// The next two are quicker, and return false for a stretch that they do not serve. Both need all
+// of it to be in `samples`, and its values to have two parts.
+template <int Count>
+GPUSHIP_KERNEL_CODE bool is_inside(const Signal& signal, const Stretch& stretch) {
+    const int extent = (Count - 1) * stretch.step + stretch.lag + 1;
+    return extent <= stretch.reach && stretch.first >= signal.origin &&
+           stretch.first + extent <= signal.origin + signal.length &&
+           (signal.parts == 2 || stretch.lag != 0);
+}
+
+// For samples that need no conversion.
+template <int Count, typename Real>
+GPUSHIP_KERNEL_CODE bool read_plain(const Signal& signal, const Stretch& stretch,
+                                    Complex<Real>* values) {
+    if (signal.format != Format::Real || !is_inside<Count>(signal, stretch)) {
         return false;
     }
-    with_format<Real>(signal, [&](const auto* parts, const auto& convert) {
-        const auto* re = parts + stretch.channel * signal.channel_stride + start * signal.stride;
-        const auto* im = re + (signal.parts == 2 ? 1 : stretch.lag * signal.stride);
-        const int64_t step = stretch.step * signal.stride;
-        GPUSHIP_UNROLL
-        for (int index = 0; index < Count; ++index) {
-            const int offset = index * stretch.step;
-            values[index].re = !Bounded || offset < stretch.reach ? convert(re[index * step]) : 0;
-            values[index].im =
-                !Bounded || offset < stretch.reach - stretch.lag ? convert(im[index * step]) : 0;
-        }
-    });
-    if (signal.parts == 1 && stretch.lag == 0) {
-        GPUSHIP_UNROLL
-        for (int index = 0; index < Count; ++index) {
-            values[index].im = 0;
-        }
+    const Real* re = static_cast<const Real*>(signal.samples) + start_of(signal, stretch);
+    const Real* im = re + (signal.parts == 2 ? 1 : stretch.lag * signal.stride);
+    const int64_t step = stretch.step * signal.stride;
+    GPUSHIP_UNROLL
+    for (int index = 0; index < Count; ++index) {
+        values[index] = {re[index * step], im[index * step]};
     }
     return true;
 }
 
-// Fills the registers of a PowerOfTwo. At the signal's edges it goes through the thread's own slots,
-// since a loop that is not unrolled cannot index registers.
-template <typename Core, bool Bounded, typename Block, typename Stages>
-GPUSHIP_KERNEL_CODE void load_stretch(Block& block, const Stages& stages, const Signal& signal,
-                                      const Stretch& stretch, typename Core::Registers& own) {
-    if (!read_at_once<Core::held, Bounded>(signal, stretch, own.values)) {
-        GPUSHIP_UNROLL_BY(1)
-        for (int index = 0; index < Core::held; ++index) {
-            block.put(Core::own_slot(stages, own.seat, index),
-                      value_at<typename Core::Real>(signal, stretch, index));
-        }
-        Core::get_all(block, stages, own);
+// For a channel without gaps, where value i is the two parts from 2 * i * `lanes` on.
+template <int Count, typename Real>
+GPUSHIP_KERNEL_CODE bool read_packed(const Signal& signal, const Stretch& stretch, int lanes,
+                                     Complex<Real>* values) {
+    if (signal.stride != signal.parts || !is_inside<Count>(signal, stretch)) {
+        return false;
     }
+    with_format<Real>(signal, [&](const auto* parts, const auto& convert) {
+        parts += start_of(signal, stretch);
+        GPUSHIP_UNROLL
+        for (int index = 0; index < Count; ++index) {
+            values[index] = {convert(parts[2 * index * lanes]),
+                             convert(parts[2 * index * lanes + 1])};
+        }
+    });
+    return true;
 }
 
 }  // namespace gpuship::kernels

@@ -62,10 +62,12 @@ GPUSHIP_KERNEL_CODE void with_writer(const Spectra& spectra, int64_t start, Real
     if (spectra.measure == Measure::Complex) {
         use([=, target = static_cast<Complex<Real>*>(spectra.target) + start](
                 int64_t index, Complex<Real> bin, bool) { target[index] = bin * (1 / gain); });
-    } else if (sizeof(Real) == 4 && spectra.measure == Measure::Decibels) {
+    } else if (spectra.measure == Measure::Decibels) {
         use(writer(Measure::Decibels));
+    } else if (spectra.measure == Measure::Power) {
+        use(writer(Measure::Power));
     } else {
-        use(writer(spectra.measure));
+        use(writer(Measure::Magnitude));
     }
 }
 
@@ -104,11 +106,13 @@ struct FusedSpectrum : Core {
             own.seat = own.later_seat = seat_of(thread, stages.seating);
             const int offset = own.seat.lane << is_real;
             const int frame = first + least(own.seat.line, lines - 1);
-            load_stretch<Core, true>(block, stages, arguments.signal,
-                                     {channel, arguments.first + frame * arguments.hop + offset,
-                                      lanes << is_real, is_real, arguments.frame_length - offset},
-                                     own);
-            const auto* window = static_cast<const Complex<Real>*>(arguments.window) + own.seat.lane;
+            const Stretch stretch{channel, arguments.first + frame * arguments.hop + offset,
+                                  lanes << is_real, is_real, arguments.frame_length - offset};
+            if (!read_packed<Core::held>(arguments.signal, stretch, lanes, own.values)) {
+                load_stretch<Core>(block, stages, arguments.signal, stretch, own);
+            }
+            const auto* window =
+                static_cast<const Complex<Real>*>(arguments.window) + own.seat.lane;
             GPUSHIP_UNROLL
             for (int index = 0; index < Core::held; ++index) {
                 own.values[index] = by_parts(own.values[index], look_up(window + index * lanes));
@@ -120,7 +124,7 @@ struct FusedSpectrum : Core {
         block.each([&](int thread, Registers&) {
             if (is_real != 0) {
                 with_writer<Real>(spectra, start, 2, [&](const auto& write) {
-                    emit_real_bins<Core, 2>(
+                    emit_real_bins<Core, Core::has_one_line ? 4 : 1>(
                         block, stages, arguments.roots, lines, thread,
                         [&](int line, int bin, Complex<Real> value, bool is_alone) {
                             write(line * spectra.row_stride + bin, value, is_alone);
@@ -129,7 +133,7 @@ struct FusedSpectrum : Core {
             } else {
                 with_writer<Real>(spectra, start, 1, [&](const auto& write) {
                     const int bits = Core::bits(stages);
-                    GPUSHIP_UNROLL_BY(2)
+                    GPUSHIP_UNROLL_BY(1)
                     for (int point = thread; point < lines << bits; point += block.threads()) {
                         const int bin = point & ((1 << bits) - 1);
                         write((point >> bits) * spectra.row_stride + (bin ^ spectra.shift),
@@ -218,7 +222,7 @@ struct Average {
                                  channel * arguments.frames * arguments.bins +
                                  least(first_bin + seat.line, arguments.bins - 1);
             double sum = 0;
-            GPUSHIP_UNROLL_BY(4)
+            GPUSHIP_UNROLL_BY(8)
             for (auto frame = static_cast<int>(start < 0 ? 0 : start) + seat.lane; frame < end;
                  frame += lanes) {
                 sum += powers[int64_t{frame} * arguments.bins];
@@ -240,9 +244,10 @@ struct Average {
             if (end - start < arguments.average && arguments.is_end == 0) {
                 arguments.next_sums[channel * arguments.bins + bin] = sum;
             } else {
-                static_cast<Real*>(
-                    spectra.target)[channel * spectra.channel_stride + row * spectra.row_stride + bin] =
-                    measured(spectra.measure, static_cast<Real>(sum / static_cast<double>(end - start)));
+                static_cast<Real*>(spectra.target)[channel * spectra.channel_stride +
+                                                   row * spectra.row_stride + bin] =
+                    measured(spectra.measure,
+                             static_cast<Real>(sum / static_cast<double>(end - start)));
             }
         });
     }

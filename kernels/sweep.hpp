@@ -28,7 +28,8 @@ GPUSHIP_KERNEL_CODE void for_each_share(Block& block, const Arguments& arguments
             int64_t{take(group, shape.stretches)} * (lanes * Arguments::depth) + seat.lane;
         const int row = group * shape.seating.lines.value + seat.line;
         if (row < shape.rows && first < shape.length) {
-            work(row, first, lanes, static_cast<int>(least<int64_t>(shape.length - first, 1 << 30)));
+            work(row, first, lanes,
+                 static_cast<int>(least<int64_t>(shape.length - first, 1 << 30)));
         }
     });
 }

@@ -7,8 +7,8 @@
 #                                           runs each case, or those whose names match PATTERN
 #
 # A test-only nvcuda.dll passes the documented driver API on to libcuda.so.1. NVIDIA's own DLLs and
-# cudart need more than that, so cudart's two calls are replaced, and the cases that need cuFFT,
-# cuBLAS or cuDNN are skipped.
+# cudart need more than that, so cudart's two calls are replaced. FFTs, filters and spectra run on
+# the built-in kernels, and the cases that need cuBLAS or cuDNN are skipped.
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)

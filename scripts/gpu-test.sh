@@ -5,8 +5,9 @@
 #   gpu-test.sh pack KIT            where it was built: puts the stripped programs in KIT
 #   gpu-test.sh run KIT [STEP...]   where the GPU is; needs no compiler and no network
 #
-# Steps: machine, suite, alone, sanitizer, bench; by default all. NVIDIA's libraries are bundled from the
-# folders in GPUSHIP_FROM, separated by colons. The default is the toolkit's and the system's.
+# Steps: machine, suite, kernels, alone, sanitizer, bench; by default all. NVIDIA's libraries are
+# bundled from the folders in GPUSHIP_FROM, separated by colons. The default is the toolkit's and the
+# system's.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -18,7 +19,7 @@ source "$root/scripts/lib/places.sh"
 pack() {
     local kit=$1 build=${GPUSHIP_BUILD:-$root/build/release} file
     mkdir -p "$kit/lib"
-    for file in bin/gpuship bin/conformance_gpu bin/gpuship_bench examples/reverb; do
+    for file in bin/{gpuship,conformance_gpu,conformance_small_card,gpuship_bench} examples/{reverb,spectrogram}; do
         strip -o "$kit/${file##*/}" "$build/$file"
     done
     strip -o "$kit/lib/libgpuship.so.1" "$build/lib/libgpuship.so"
@@ -35,6 +36,30 @@ step_suite() {
     while read -r name; do
         start_check "$name" "$app/conformance_gpu" "--test-case=$name"
     done < <(list_cases --test-case-exclude='alone:*')
+    finish_checks
+}
+
+with_scipy() { python3 "$root/tests/gpu/with_scipy.py" "$kit/lib/libgpuship.so.1" "$bare" "$1"; }
+
+spectrogram_matches_scipy() {
+    "$bare/spectrogram" "$kit/speech.wav" "$bare/speech.bmp" || return
+    python3 -c 'import scipy' || skip "no SciPy"
+    python3 "$root/tests/gpu/check_spectrogram.py" "$kit/speech.wav" "$bare/speech.bmp"
+}
+
+# The built-in kernels, in a folder with no NVIDIA file.
+step_kernels() {
+    local job size name
+    for job in long lengths filter spectrum; do
+        start_check "beside SciPy: $job" with_scipy "$job"
+    done
+    start_check "spectrogram of speech" spectrogram_matches_scipy
+    for size in 48 99; do
+        while read -r name; do
+            start_check "with $size KB: $name" env GPUSHIP_TEST_FOLDER="$bare" \
+                GPUSHIP_TEST_SHARED_KB="$size" "$kit/conformance_small_card" "--test-case=$name"
+        done < <(list_cases --test-case='*on every card,fft leaves gaps *,filter streams *')
+    done
     finish_checks
 }
 
@@ -56,7 +81,11 @@ step_sanitizer() {
     while read -r name; do
         start_check "memcheck: $name" compute-sanitizer --tool memcheck --report-api-errors no \
             --error-exitcode 1 "$app/conformance_gpu" "--test-case=$name"
-    done < <(list_cases --test-case='fft *,gemm *,conv *,filter *,copies *,the card *,work follows *')
+    done < <(list_cases --test-case='fft *,gemm *,conv *,filter *,spectrum *,copies *,the card *,work follows *')
+    while read -r name; do
+        start_check "racecheck: $name" env GPUSHIP_TEST_FOLDER="$bare" compute-sanitizer \
+            --tool racecheck --error-exitcode 1 "$app/conformance_gpu" "--test-case=$name"
+    done < <(list_cases --test-case='*on every card,filter streams *,spectrum goes *')
     finish_checks
 }
 
@@ -79,7 +108,7 @@ selftest_in_three_seconds() { says 0 "Self-test passed" timeout 3 "$app/gpuship"
 
 nsight_sees_ranges() {
     command -v ncu >/dev/null || skip "ncu is not on PATH"
-    says 0 gpuship_segment ncu --clock-control none --nvtx --nvtx-include gpu_filter_process/ \
+    says 0 gpuship_cut ncu --clock-control none --nvtx --nvtx-include gpu_filter_process/ \
         --launch-count 1 --metrics gpu__time_duration.sum "$app/reverb" "$kit/speech.wav" "$kit/hall.wav" "$app/ncu.wav"
 }
 
@@ -100,13 +129,17 @@ step_machine() {
 
 step_bench() {
     check "benchmark" env LD_LIBRARY_PATH="$(echo "$app"/cuda/*):$LD_LIBRARY_PATH" "$app/gpuship_bench" --dir "$app"
+    check "benchmark beside CuPy and PyTorch" \
+        python3 "$root/bench/python_peers.py" "$kit/lib/libgpuship.so.1" "$bare"
 }
 
 run() {
     kit=$(realpath "$1")
     shift
     app=$(mktemp -d)
-    trap 'rm -rf "$app" "$tally"' EXIT
+    bare=$(mktemp -d)
+    trap 'rm -rf "$app" "$bare" "$tally"' EXIT
+    cp "$kit/spectrogram" "$bare"
     cp "$kit"/{gpuship,conformance_gpu,gpuship_bench,reverb} "$app"
     export LD_LIBRARY_PATH=$kit/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} GPUSHIP_TEST_FOLDER=$app
     IFS=: read -ra sources <<<"${GPUSHIP_FROM:-$(toolkit_root):/usr/lib/x86_64-linux-gnu}"
@@ -114,7 +147,7 @@ run() {
     # Without this, a machine with no GPU would skip every case and look fine.
     "$app/gpuship" doctor >/dev/null || { "$app/gpuship" doctor; exit 1; }
     local step
-    (($# > 0)) || set -- machine suite alone sanitizer bench
+    (($# > 0)) || set -- machine suite kernels alone sanitizer bench
     for step in "$@"; do
         "step_$step"
     done

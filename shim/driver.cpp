@@ -361,8 +361,8 @@ void allow_shared_memory(Function function, int bytes) {
 void launch(Function function, const Grid& grid, const void* arguments, Stream stream) {
     void* parameter = const_cast<void*>(arguments);
     GPUSHIP_CALL(table, cuLaunchKernel, function, static_cast<unsigned>(grid.blocks), 1, 1,
-                 static_cast<unsigned>(grid.threads), 1, 1, static_cast<unsigned>(grid.shared_bytes),
-                 stream, &parameter, nullptr);
+                 static_cast<unsigned>(grid.threads), 1, 1,
+                 static_cast<unsigned>(grid.shared_bytes), stream, &parameter, nullptr);
 }
 
 }  // namespace gpuship::driver

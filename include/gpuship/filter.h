@@ -19,9 +19,9 @@
  * Planar channels lie `frames` apart in the input and `capacity` apart in the output, unless the
  * descriptor gives strides. Output beyond the frames produced is left as it was.
  *
- * The work is mostly done with FFTs, so rounding errors are relative to the loudest nearby sample of the
- * channel, and a NaN or an infinity may spoil its channel for max(4096, 8 * max_taps) frames before
- * and after it. The output is right again after that. */
+ * The work is mostly done with FFTs, so rounding errors are relative to the loudest nearby sample
+ * of the channel, and a NaN or an infinity may spoil its channel for max(4096, 8 * max_taps) frames
+ * before and after it. The output is right again after that. */
 #ifndef GPU_FILTER_H
 #define GPU_FILTER_H
 

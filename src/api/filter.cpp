@@ -23,8 +23,9 @@ gpu_status gpu_filter_set_taps(gpu_filter_plan plan, const void* taps, uint64_t 
 
 gpu_status gpu_filter_execute_size(gpu_filter_plan plan, int32_t mode, int64_t frames,
                                    int64_t* output_frames) {
-    return Calls::get_size(__func__, plan, "output_frames", output_frames,
-                    [&](const FilterPlan& found) { return found.execute_span(mode, frames).kept(); });
+    return Calls::get_size(
+        __func__, plan, "output_frames", output_frames,
+        [&](const FilterPlan& found) { return found.execute_span(mode, frames).kept(); });
 }
 
 gpu_status gpu_filter_execute(gpu_filter_plan plan, int32_t mode, const void* input,
@@ -37,8 +38,9 @@ gpu_status gpu_filter_execute(gpu_filter_plan plan, int32_t mode, const void* in
 }
 
 gpu_status gpu_filter_process_size(gpu_filter_plan plan, int64_t frames, int64_t* output_frames) {
-    return Calls::get_size(__func__, plan, "output_frames", output_frames,
-                    [&](const FilterPlan& found) { return found.process_span(frames).kept(); });
+    return Calls::get_size(
+        __func__, plan, "output_frames", output_frames,
+        [&](const FilterPlan& found) { return found.process_span(frames).kept(); });
 }
 
 gpu_status gpu_filter_process(gpu_filter_plan plan, const void* input, uint64_t input_bytes,
@@ -52,7 +54,7 @@ gpu_status gpu_filter_process(gpu_filter_plan plan, const void* input, uint64_t 
 
 gpu_status gpu_filter_flush_size(gpu_filter_plan plan, int64_t* output_frames) {
     return Calls::get_size(__func__, plan, "output_frames", output_frames,
-                    [](const FilterPlan& found) { return found.flush_span().kept(); });
+                           [](const FilterPlan& found) { return found.flush_span().kept(); });
 }
 
 gpu_status gpu_filter_flush(gpu_filter_plan plan, void* output, uint64_t output_bytes,

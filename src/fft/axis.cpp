@@ -26,7 +26,8 @@ void add_passes(Program& program, const Array& source, const Array& target, size
             lines.source_stride = in * (total / length);
             int64_t below = length;
             for (size_t later = 1; later < lengths.size(); below *= lengths[later++]) {
-                lines.add({lengths[later], {in * (total / below / lengths[later]), out * below, 0}});
+                lines.add(
+                    {lengths[later], {in * (total / below / lengths[later]), out * below, 0}});
             }
         } else {
             lines.source_stride = in * done;
@@ -66,7 +67,8 @@ void add_bluestein(Program& program, const Array& source, const Array& target, s
     };
 
     LineSet lines = LineSet::along(axis, source.shape, target.shape);
-    std::optional<Fit> fit = fit_tuned("convolve", padded, lines.has_source_columns(), limits_of(tables));
+    std::optional<Fit> fit =
+        fit_tuned("convolve", padded, lines.has_source_columns(), limits_of(tables));
     if (fit) {
         const BlockTransform<kernels::ConvolveArguments> kernel(tables, *fit);
         wait([&] { Analyser(tables, padded, padded)(response, 1, planning); });
@@ -74,7 +76,8 @@ void add_bluestein(Program& program, const Array& source, const Array& target, s
             const kernels::ConvolveArguments arguments{
                 pass_arguments(lines, kernel.stages(), operands), response, chirp,
                 static_cast<int32_t>(length)};
-            kernel.launch(arguments, kernel.blocks_for(arguments.pass.lines.count), operands.stream);
+            kernel.launch(arguments, kernel.blocks_for(arguments.pass.lines.count),
+                          operands.stream);
         });
         return;
     }

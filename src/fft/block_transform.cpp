@@ -22,9 +22,7 @@ kernels::Stages make_stages(Tables& tables, const Fit& fit) {
         }
         span *= radix;
     }
-    return {fit.seating,
-            bits_of(fit.length),
-            static_cast<int32_t>(list.size()),
+    return {fit.seating, bits_of(fit.length), static_cast<int32_t>(list.size()),
             fit.is_mixed ? tables.add_bytes(std::as_bytes(std::span(list))) : nullptr,
             tables.add(std::ssize(twiddles),
                        [&](int64_t index) { return twiddles[static_cast<size_t>(index)]; })};

@@ -18,7 +18,8 @@ Array add_leading_axes(Program& program, Array source, const Array& target) {
     return source;
 }
 
-// Whether each even sample of a real array of even length, with the next, is an aligned complex one.
+// Whether each even sample of a real array of even length, with the next, is an aligned complex
+// one.
 bool has_pairs(const Strided& real) {
     for (size_t axis = 0; axis < last_axis; ++axis) {
         if (real.extents[axis] > 1 && real.strides[axis] % 2 != 0) {
@@ -59,7 +60,8 @@ void add_real_forward(Program& program, Array samples, const Array& spectrum, El
         samples = packed;
     }
     if (!add_rows(program, "real_forward", as_pairs(samples), spectrum, length / 2, length)) {
-        add_axis(program, as_pairs(samples), spectrum.with_extent(last_axis, length / 2), last_axis);
+        add_axis(program, as_pairs(samples), spectrum.with_extent(last_axis, length / 2),
+                 last_axis);
         add_tangling(program, spectrum, spectrum, length);
     }
 }

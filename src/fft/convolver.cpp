@@ -1,18 +1,11 @@
 #include "fft/convolver.hpp"
 
-#include "runtime/knob.hpp"
-
 namespace gpuship::fft {
 namespace {
 
-int64_t short_length_for(int64_t length, const Limits& limits) {
-    // Columns of about 256 are as quick as any, and leave the busier kernel the less to do.
-    int64_t result = std::min(std::clamp<int64_t>(length / 256, knob("K7_SHORTMIN", 256), knob("K7_SHORTMAX", 4096)), length / 32);
-    while (!fit_tuned("convolve", result, false, limits)) {
-        result /= 2;
-    }
-    return result;
-}
+// The longest that fits every card in double too, but no tuned kernel takes columns of less
+// than 32.
+int64_t short_length_for(int64_t length) { return std::min<int64_t>(2048, length / 32); }
 
 LineSet rows_of(int64_t length, int64_t short_length) {
     LineSet lines;
@@ -46,7 +39,7 @@ void Analyser::operator()(std::byte* rows, int64_t count, driver::Stream stream)
 
 Convolver::Convolver(Tables& tables, int64_t length)
     : length_(length),
-      short_length_(short_length_for(length, limits_of(tables))),
+      short_length_(short_length_for(length)),
       analyser_(tables, length, short_length_),
       kernel_(tables, fit_tuned("convolve", short_length_, false, limits_of(tables)).value()) {}
 
@@ -58,8 +51,8 @@ void Convolver::convolve(std::byte* rows, int64_t groups, int64_t members,
     }
     LineSet lines = rows_of(length_, short_length_);
     lines.dimensions[0].step = {members * length_, members * length_, 0};
-    lines.add({members,
-               {length_, length_, shared ? 0 : static_cast<int32_t>(length_ / short_length_)}});
+    lines.add(
+        {members, {length_, length_, shared ? 0 : static_cast<int32_t>(length_ / short_length_)}});
     const kernels::ConvolveArguments arguments{
         pass_arguments(lines, kernel_.stages(), {rows, rows, groups}), responses, nullptr,
         static_cast<int32_t>(short_length_)};

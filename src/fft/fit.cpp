@@ -1,7 +1,6 @@
 #include "fft/fit.hpp"
 
 #include "kernels/mixed_radix.hpp"
-#include "runtime/knob.hpp"
 #include "runtime/powers.hpp"
 
 namespace gpuship::fft {
@@ -48,11 +47,12 @@ std::vector<int> best_radices(int length, int largest, bool is_double) {
     return best;
 }
 
-// The lines for a block of columns: enough for a cache line if `fits` allows, and at least a sector.
+// The lines for a block of columns: enough for a cache line if `fits` allows, and at least a
+// sector.
 template <typename Fits>
 int column_count(int element_bytes, int line_shared_bytes, const Fits& fits) {
-    int lines = knob("K7_COLBYTES", line_bytes) / element_bytes;
-    if (lines * line_shared_bytes > knob("K7_ROOMY", roomy_shared_bytes)) {
+    int lines = line_bytes / element_bytes;
+    if (lines * line_shared_bytes > roomy_shared_bytes) {
         lines /= 2;
     }
     while (lines * element_bytes > sector_bytes && !fits(lines)) {
@@ -63,7 +63,7 @@ int column_count(int element_bytes, int line_shared_bytes, const Fits& fits) {
 
 std::optional<Fit> fit_kernel(const runtime::TunedKernel& kernel, int length, bool columns,
                               const Limits& limits) {
-    const int least_threads = knob("K7_THREADS", 128);
+    const int least_threads = kernel.held_bits < 4 ? 64 : 128;
     const auto element_bytes = static_cast<int>(limits.complex().bytes());
     const int lanes = length >> kernel.held_bits;
     const auto pitch_for = [&](int lines) {
@@ -77,8 +77,9 @@ std::optional<Fit> fit_kernel(const runtime::TunedKernel& kernel, int length, bo
         return lines * lanes <= kernel.most_threads &&
                lines * pitch_for(lines) * element_bytes <= limits.shared_bytes;
     };
-    const int lines = std::max(
-        columns ? column_count(element_bytes, length * element_bytes, fits) : 1, least_threads / lanes);
+    const int lines =
+        std::max(columns ? column_count(element_bytes, length * element_bytes, fits) : 1,
+                 least_threads / lanes);
     if (!fits(lines)) {
         return std::nullopt;
     }
@@ -96,8 +97,8 @@ std::optional<Fit> fit_kernel(const runtime::TunedKernel& kernel, int length, bo
 
 std::optional<Fit> fit_mixed(int length, bool columns, const Limits& limits) {
     constexpr int most_threads = kernels::MixedRadix<float>::most_threads;
-    const int usual_threads = knob("K7_MIXTHREADS", 256);
-    if (length != 1 && small_factors(length).empty()) {
+    constexpr int usual_threads = 128;
+    if (!is_smooth(length)) {
         return std::nullopt;
     }
     std::vector<int> radices = best_radices(length, kernels::largest_radix, limits.is_double);
@@ -106,7 +107,6 @@ std::optional<Fit> fit_mixed(int length, bool columns, const Limits& limits) {
     for (const int radix : radices) {
         lanes = 2 * radix >= radices.front() ? length / radix : lanes;
     }
-    lanes = static_cast<int>(divide_up(lanes, knob("K7_MIXROUNDS", 1)));
     // The first stage's writes are its radix apart, and meet in a bank for each two in that.
     std::iter_swap(radices.begin(), std::ranges::min_element(radices, {}, bits_of));
 
@@ -138,14 +138,14 @@ constexpr int64_t longest_fit = 1 << 14;
 
 }  // namespace
 
+bool is_smooth(int64_t length) { return length == 1 || !small_factors(length).empty(); }
+
 std::optional<Fit> fit_tuned(std::string_view stem, int64_t length, bool columns,
                              const Limits& limits) {
     if (!is_power_of_two(length)) {
         return std::nullopt;
     }
-    const char* only = std::getenv("K7_KERNEL");
     for (const runtime::TunedKernel& kernel : runtime::tuned_kernels()) {
-        if (only && *only && std::string_view(only).substr(8).starts_with(cat(stem, "_")) && std::string_view(only) != kernel.name) continue;
         if (kernel.stem == stem && kernel.is_double == limits.is_double &&
             bits_of(length) >= kernel.least_bits && bits_of(length) <= kernel.most_bits) {
             if (auto fit = fit_kernel(kernel, static_cast<int>(length), columns, limits)) {
@@ -164,7 +164,7 @@ std::optional<Fit> fit_pass(int64_t length, bool columns, const Limits& limits) 
 
 std::vector<int64_t> split_length(int64_t length, size_t least_passes, const Limits& limits) {
     constexpr size_t most_passes = 4;
-    const int64_t longest_column = knob("K7_COLMAX", 1024);
+    constexpr int64_t longest_column = 1024;
     const std::vector<int> factors = small_factors(length);
     for (size_t passes = least_passes; passes <= std::min(most_passes, factors.size()); ++passes) {
         std::vector<int64_t> lengths(passes, 1);

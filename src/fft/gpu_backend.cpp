@@ -44,15 +44,16 @@ private:
 std::unique_ptr<Backend> make_gpu_backend(runtime::Context& context, const Spec& spec) {
     std::unique_ptr<Backend> made;
     const auto make = [&](int32_t backend) {
-        const int64_t largest =
-            std::clamp<int64_t>(runtime::elements_per_launch(context.device().facts()) / spec.points,
-                                1, runtime::host_piece(spec.input, spec.output));
+        const int64_t largest = std::clamp<int64_t>(
+            runtime::elements_per_launch(context.device().facts()) / spec.points, 1,
+            runtime::host_piece(spec.input, spec.output));
         runtime::fit_in_memory(
             backend == GPU_BACKEND_VENDOR ? CufftTransform::largest_piece(context, spec, largest)
                                           : largest,
             [&](int64_t size, int64_t slots) {
                 // Even pieces keep real items of odd length aligned for cuFFT.
-                const int64_t piece = size == 1 || size == spec.max_batch() ? size : size - size % 2;
+                const int64_t piece =
+                    size == 1 || size == spec.max_batch() ? size : size - size % 2;
                 made = std::make_unique<GpuBackend>(context, backend, spec, piece, slots);
             });
     };

@@ -1,7 +1,5 @@
 #include "fft/program.hpp"
 
-#include "runtime/knob.hpp"
-
 namespace gpuship::fft {
 namespace {
 
@@ -22,9 +20,8 @@ Program::Program(runtime::Context& context, const Spec& spec)
       item_bytes_{distance_bytes(spec.input), distance_bytes(spec.output)} {}
 
 bool Program::is_same(Store first, Store second) const {
-    return first == second ||
-           (spec_.in_place && spec_.input.memory == runtime::Memory::Device &&
-            index_of(first) < first_scratch && index_of(second) < first_scratch);
+    return first == second || (spec_.in_place && spec_.input.memory == runtime::Memory::Device &&
+                               index_of(first) < first_scratch && index_of(second) < first_scratch);
 }
 
 Array Program::scratch(Store store, const Strided& like, bool is_complex) {
@@ -74,10 +71,8 @@ void Program::finish(int64_t piece) {
     round_ = piece;
     if (item_bytes != 0) {
         const auto room = static_cast<int64_t>(
-            std::min<uint64_t>(tables_.context().device().available_bytes() / 8, uint64_t(knob("K7_SCRATCH", 256)) * mebibyte));
+            std::min<uint64_t>(tables_.context().device().available_bytes() / 8, 256 * mebibyte));
         round_ = divide_up(piece, divide_up(piece, std::max<int64_t>(room / item_bytes, 1)));
-    } else if (knob("K7_CHUNK", 0)) {
-        round_ = std::clamp<int64_t>(knob("K7_CHUNK", 0) * mebibyte / item_bytes_[1], 1, piece);
     }
     for (size_t store = first_scratch; store < store_count; ++store) {
         scratch_.at(store) = tables_.reserve(round_ * item_bytes_.at(store));
@@ -92,7 +87,8 @@ void Program::run(bool inverse, int64_t batch, const std::byte* input, std::byte
         stores[1] = output + first * item_bytes_[1];
         for (const Step& step : steps_) {
             step.launch({stores[index_of(step.source)], stores[index_of(step.target)],
-                         std::min(round_, batch - first), inverse, step.scales ? scale : 1, stream_});
+                         std::min(round_, batch - first), inverse, step.scales ? scale : 1,
+                         stream_});
         }
     }
 }

@@ -46,6 +46,43 @@ struct Answer {
     Problem problem;
 };
 
+// The built-in kernels stand in for a cuFFT that is not shipped, or that the card or the driver
+// cannot run. Any other problem is with the program's files, and is thrown.
+Problem bearable(Problem problem) {
+    if (problem && problem->status != GPU_ERROR_NOT_SHIPPED &&
+        problem->status != GPU_ERROR_DEVICE_UNSUPPORTED &&
+        problem->status != GPU_ERROR_DRIVER_TOO_OLD) {
+        throw_if(problem);
+    }
+    return problem;
+}
+
+// Why there is no cuFFT for `device`, as far as its files tell.
+Problem find_cufft(const driver::DeviceFacts& device) {
+    const loader::Selection& chosen = loader::selection();
+    const bundle::Feature& feature = *bundle::find_feature(GPU_FEATURE_FFT);
+    if (std::ranges::count(chosen.sets, &feature, &bundle::LibrarySet::feature) == 0) {
+        return Error(GPU_ERROR_NOT_SHIPPED,
+                     cat("There is no cuFFT in ", platform::to_utf8(loader::options().folder),
+                         " or its cuda folder"))
+            .with_remedy(GPU_REMEDY_REINSTALL_PROGRAM, "Install the program with that library");
+    }
+    bundle::Target target = chosen.target;
+    target.card_name = device.name;
+    target.capability = device.capability;
+    return bearable(problem_of([&] {
+        bundle::pick(chosen.sets, target, feature, chosen.choice.cuda, loader::options().folder);
+    }));
+}
+
+// The same once it is loaded, which is when a hand-copied one first tells its version.
+Problem load_cufft(const driver::DeviceFacts& device) {
+    const Problem absence = find_cufft(device);
+    return absence ? absence : bearable(problem_of([&] {
+        loader::require_feature(*bundle::find_feature(GPU_FEATURE_FFT), device);
+    }));
+}
+
 }  // namespace
 
 void require_working_card() {
@@ -79,7 +116,9 @@ void require_available() {
 void require_available(const bundle::Feature& feature) {
     require_working_card();
     const driver::DeviceFacts& device = *loader::selection().device;
-    if (feature.bit != GPU_FEATURE_FFT || !cufft_absence(device)) {
+    if (feature.bit == GPU_FEATURE_FFT) {
+        static_cast<void>(load_cufft(device));
+    } else {
         loader::require_feature(feature, device);
     }
 }
@@ -95,40 +134,19 @@ bool needs_library(const bundle::Feature& feature) {
         return true;
     }
     Problem absence;
-    return problem_of([&] { absence = cufft_absence(*chosen.device); }) || !absence;
-}
-
-Problem cufft_absence(const driver::DeviceFacts& device) {
-    const loader::Selection& chosen = loader::selection();
-    const bundle::Feature& feature = *bundle::find_feature(GPU_FEATURE_FFT);
-    if (std::ranges::count(chosen.sets, &feature, &bundle::LibrarySet::feature) == 0) {
-        return Error(GPU_ERROR_NOT_SHIPPED,
-                     cat("There is no cuFFT in ", platform::to_utf8(loader::options().folder),
-                         " or its cuda folder"))
-            .with_remedy(GPU_REMEDY_REINSTALL_PROGRAM, "Install the program with that library");
-    }
-    bundle::Target target = chosen.target;
-    target.card_name = device.name;
-    target.capability = device.capability;
-    Problem problem = problem_of([&] {
-        bundle::pick(chosen.sets, target, feature, chosen.choice.cuda, loader::options().folder);
-    });
-    if (problem && problem->status != GPU_ERROR_NOT_SHIPPED &&
-        problem->status != GPU_ERROR_DEVICE_UNSUPPORTED &&
-        problem->status != GPU_ERROR_DRIVER_TOO_OLD) {
-        throw_if(problem);
-    }
-    return problem;
+    return problem_of([&] { absence = load_cufft(*chosen.device); }) || !absence;
 }
 
 void plan_fft_feature(Context& context, int32_t asked,
                       const std::function<bool()>& vendor_is_faster,
                       const std::function<void(int32_t backend)>& make) {
+    const driver::DeviceFacts& device = context.device().facts();
     bool on_vendor = asked == GPU_BACKEND_VENDOR;
     if (on_vendor) {
-        throw_if(cufft_absence(context.device().facts()));
-    } else if (asked == GPU_BACKEND_DEFAULT && !cufft_absence(context.device().facts())) {
+        throw_if(find_cufft(device));
+    } else if (asked == GPU_BACKEND_DEFAULT && !find_cufft(device)) {
         context.plan(0, [&] { on_vendor = vendor_is_faster(); });
+        on_vendor = on_vendor && !load_cufft(device);
     }
     context.plan(on_vendor ? GPU_FEATURE_FFT : 0,
                  [&] { make(on_vendor ? GPU_BACKEND_VENDOR : GPU_BACKEND_BUILTIN); });

@@ -17,11 +17,6 @@ void require_available(const bundle::Feature& feature);
 // Whether gpu_available() depends on NVIDIA's library for `feature`.
 bool needs_library(const bundle::Feature& feature);
 
-// Why there is no cuFFT for `device`, if the built-in kernels have to do without it: none is
-// shipped, or none that the card and the driver can run. Throws if the shipped one is not whole.
-// It loads nothing.
-Problem cufft_absence(const driver::DeviceFacts& device);
-
 // Calls make(GPU_BACKEND_VENDOR or GPU_BACKEND_BUILTIN) as Context::plan would, for a plan of the
 // feature `fft` that has `asked` for a back end. cuFFT is loaded only if it is chosen.
 void plan_fft_feature(Context& context, int32_t asked,

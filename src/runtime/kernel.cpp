@@ -14,9 +14,14 @@ namespace {
 #define NAME(name, ...) "gpuship_" #name,
 #define TUNED_NAME(stem, Kernel, Real, held, fixed, threads, blocks, least, most) \
     "gpuship_" #stem "_" #Real "_" #held "_" #fixed "_" #threads "_" #blocks,
-#define TUNED(stem, Kernel, Real, held, fixed, threads, blocks, least, most)           \
-    TunedKernel{#stem, TUNED_NAME(stem, Kernel, Real, held, fixed, threads, blocks, least, most) \
-                sizeof(Real) == 8, held, threads, least, most},
+#define TUNED(stem, Kernel, Real, held, fixed, threads, blocks, least, most)                         \
+    TunedKernel{                                                                                     \
+        #stem,                                                                                       \
+        TUNED_NAME(stem, Kernel, Real, held, fixed, threads, blocks, least, most) sizeof(Real) == 8, \
+        held,                                                                                        \
+        threads,                                                                                     \
+        least,                                                                                       \
+        most},
 #define SKIP(...)
 #define TUNED_OF(module) GPUSHIP_MODULE_##module(SKIP, SKIP, TUNED)
 
@@ -29,11 +34,11 @@ kernels::Four four(const std::array<int64_t, 4>& values) {
 }  // namespace
 
 const void* module_of(std::string_view name) {
-#define SEARCH(module)                                                                \
+#define SEARCH(module)                                                            \
     for (const char* known : {GPUSHIP_MODULE_##module(NAME, NAME, TUNED_NAME)}) { \
-        if (name == known) {                                                          \
-            return embedded_##module();                                               \
-        }                                                                             \
+        if (name == known) {                                                      \
+            return embedded_##module();                                           \
+        }                                                                         \
     }
     GPUSHIP_MODULES(SEARCH)
     throw std::logic_error(cat("there is no kernel ", name));

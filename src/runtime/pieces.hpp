@@ -13,6 +13,9 @@ namespace gpuship::runtime {
 // small enough that the first upload and the last download, which overlap nothing, are short.
 inline constexpr int64_t host_piece_bytes = 8 * mebibyte;
 
+// A piece of a device job that passes through a workspace: its launches then hardly show.
+inline constexpr int64_t device_piece_bytes = 128 * mebibyte;
+
 // What one launch may do without nearing the 2 s of a display's watchdog: about a quarter second.
 int64_t operations_per_launch(const driver::DeviceFacts& device, bool is_double);
 int64_t elements_per_launch(const driver::DeviceFacts& device);

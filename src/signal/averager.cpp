@@ -19,17 +19,22 @@ double* Averager::sums(int64_t set, int64_t channel) const {
 }
 
 kernels::Spectra Averager::powers(int64_t frames, kernels::Spectra like) const {
-    return {powers_.get(), frames * bins_, bins_, kernels::Measure::Power, like.doubled, like.shift};
+    return {powers_.get(),           frames * bins_, bins_,
+            kernels::Measure::Power, like.doubled,   like.shift};
 }
 
 void Averager::run(int64_t first_channel, int64_t channels, const Frames& frames,
                    const kernels::Spectra& spectra) {
-    // Lanes have about eight frames each, and lines cover at least a sector of memory.
-    const int64_t lanes = std::min<int64_t>(
-        power_of_two_from(divide_up(std::clamp<int64_t>(frames.count, 1, frames.average), 8)), 128);
-    const int64_t lines = std::max<int64_t>(256 / lanes, 8);
+    // Lanes have about eight frames each. Lines cover a cache line, unless a row is so long that
+    // there would then be few blocks.
+    const int64_t row_frames = std::clamp<int64_t>(frames.count, 1, frames.average);
+    const int64_t lanes = row_frames >= 1024
+                              ? 128
+                              : std::min<int64_t>(power_of_two_from(divide_up(row_frames, 8)), 32);
+    const int64_t lines = row_frames >= 1024 ? 8 : std::max<int64_t>(256 / lanes, 32);
     const int64_t bin_groups = divide_up(bins_, lines);
-    const int64_t next = (latest_ + 1) % sets == committed_ ? (latest_ + 2) % sets : (latest_ + 1) % sets;
+    const int64_t next =
+        (latest_ + 1) % sets == committed_ ? (latest_ + 2) % sets : (latest_ + 1) % sets;
     const auto threads = static_cast<int>(lanes * lines);
     kernel_({{Divisor::of(lanes), Divisor::of(lines)},
              powers_.get(),

@@ -16,7 +16,8 @@ public:
           row_count_(tile_channels() * (tile_frames() / method.unit)),
           responses_(tables.reserve(spec.filters() * bins_ * complex_bytes())),
           rows_(tables.reserve(row_count_ * bins_ * complex_bytes())),
-          multiply_(context.kernel<kernels::MultiplyArguments>("multiply", {spec.tap_type.as_real()})),
+          multiply_(
+              context.kernel<kernels::MultiplyArguments>("multiply", {spec.tap_type.as_real()})),
           keep_(context, spec.output_type()) {
         // Real rows are padded to hold their spectra.
         const Element row = spec.output_type();
@@ -24,7 +25,8 @@ public:
         const cufft::Layout bins{{bins_}, 1, bins_};
         forward_ = {context, {row, row.as_complex(), 1, {method.length}, times, bins}, row_count_};
         if (!row.is_complex) {
-            inverse_ = {context, {row.as_complex(), row, 1, {method.length}, bins, times}, row_count_};
+            inverse_ = {
+                context, {row.as_complex(), row, 1, {method.length}, bins, times}, row_count_};
         }
     }
 

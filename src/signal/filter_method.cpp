@@ -1,7 +1,6 @@
 #include "signal/filter_method.hpp"
 
 #include "fft/fit.hpp"
-#include "runtime/knob.hpp"
 #include "runtime/powers.hpp"
 
 namespace gpuship::signal {
@@ -22,11 +21,16 @@ FilterMethod overlap_save(const FilterSpec& spec, FilterKind kind, int64_t lengt
 
 std::optional<FilterMethod> direct_method(const FilterSpec& spec) {
     // Few enough products for each input sample, and few enough in one thread's sum to round well.
-    const int64_t most_products = knob("K7_DIRECT", 8);
+    constexpr int64_t most_products = 8;
     constexpr int64_t longest_sum = 256;
-    const int64_t lanes = std::min<int64_t>(
-        power_of_two_up_to(std::max<int64_t>(std::min(spec.decimation / knob("K7_LANEDIV", 1), spec.max_taps), 1)), 256);
-    if (spec.max_taps > most_products * spec.decimation || spec.max_taps > longest_sum * lanes) {
+    const int64_t step = std::min(spec.decimation, spec.max_taps);
+    const int64_t lanes =
+        step < 4 ? 1 : power_of_two_up_to(std::min(step, std::clamp<int64_t>(step / 4, 16, 256)));
+    // Each pair of types is a kernel, and complex taps are common only on IQ samples in float.
+    const bool has_kernel = !spec.tap_type.is_complex ||
+                            (spec.sample_type.value.is_complex && !spec.tap_type.is_double);
+    if (!has_kernel || spec.max_taps > most_products * spec.decimation ||
+        spec.max_taps > longest_sum * lanes) {
         return std::nullopt;
     }
     return FilterMethod{FilterKind::Direct, lanes, 256};
@@ -57,11 +61,14 @@ FilterMethods builtin_methods(const FilterSpec& spec, int shared_limit) {
         return {*direct, {}};
     }
     // The longest with which two segments in a row keep a NaN as near as filter.h promises.
-    const int64_t ideal = knob("K7_FILTER", static_cast<int>(std::max<int64_t>(power_of_two_up_to(spec.max_taps * 9 / 2), 2048)));
-    const int64_t wanted = length_for_block(spec, ideal, 256);
+    const int64_t longest = std::max<int64_t>(power_of_two_up_to(spec.max_taps * 9 / 2), 2048);
+    // Past 8192 a multiprocessor holds one block, which costs more than half of a transform does.
+    const int64_t wanted = length_for_block(
+        spec, spec.overlap() <= 4096 ? std::min<int64_t>(longest, 8192) : longest, 256);
     const fft::Limits limits{spec.tap_type.is_double, shared_limit};
     // One kernel beats several even where two thirds of each transform are overlap.
-    for (int64_t length = wanted; length == wanted || 2 * length >= 3 * spec.max_taps; length /= 2) {
+    for (int64_t length = wanted; length == wanted || 2 * length >= 3 * spec.max_taps;
+         length /= 2) {
         if (fft::fit_tuned("filter", length, false, limits)) {
             return {overlap_save(spec, FilterKind::Fused, length), {}};
         }

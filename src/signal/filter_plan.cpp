@@ -80,7 +80,9 @@ int64_t FilterPlan::process(const Input& input, const Output& output) {
 int64_t FilterPlan::flush(const Output& output) {
     int64_t produced = 0;
     context_->execute(
-        [&] { produced = run({{"input", nullptr, 0}, 0}, output, flush_span(), Role::Flush); },
+        [&] {
+            produced = run({{"input", nullptr, 0}, 0}, output, flush_span(), Role::Flush);
+        },
         [&] { position_ = 0; });
     return produced;
 }

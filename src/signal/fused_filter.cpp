@@ -11,12 +11,14 @@ public:
                 int64_t samples)
         : FilterEngine(context, given, samples, method.unit),
           method_(method),
-          kernel_(tables, fft::fit_tuned("filter", method.length, false, limits_of(tables)).value()),
+          kernel_(tables,
+                  fft::fit_tuned("filter", method.length, false, limits_of(tables)).value()),
           analyse_(tables, method.length, method.length),
           responses_(tables.reserve(spec.filters() * method.length * complex_bytes())) {}
 
     void set_taps(const kernels::Signal& taps) override {
-        cut(taps, {0, 0, 1, method_.length, {}}, rows_at(responses_, spec.filters(), method_.length));
+        cut(taps, {0, 0, 1, method_.length, {}},
+            rows_at(responses_, spec.filters(), method_.length));
         analyse_(responses_, spec.filters(), stream);
     }
 

@@ -1,6 +1,5 @@
 // Cuts each call of a filter into tiles, and takes them through an engine.
 #include "runtime/availability.hpp"
-#include "runtime/knob.hpp"
 #include "runtime/pieces.hpp"
 #include "runtime/plan.hpp"
 #include "signal/filter_backend.hpp"
@@ -22,13 +21,15 @@ std::unique_ptr<FilterEngine> make_engine(runtime::Context& context, const Filte
 }
 
 // The most units of the method, over all channels, that are worth a tile.
-int64_t largest_tile(runtime::Context& context, const FilterSpec& spec, const FilterMethod& method) {
+int64_t largest_tile(runtime::Context& context, const FilterSpec& spec,
+                     const FilterMethod& method) {
     const int64_t launch = runtime::elements_per_launch(context.device().facts());
     const bool has_rows = method.kind != FilterKind::Direct && method.kind != FilterKind::Fused;
     if (!spec.has_host_side() && !has_rows) {
         return launch / method.unit;
     }
-    const int64_t bytes = runtime::host_piece_bytes * (spec.has_host_side() ? 1 : knob("K7_TILE", 16));
+    const int64_t bytes =
+        spec.has_host_side() ? runtime::host_piece_bytes : runtime::device_piece_bytes;
     const int64_t most = std::max<int64_t>(
         bytes / (std::max(method.length, method.unit) * spec.output_type().bytes()), 1);
     const int64_t for_block = method.kind == FilterKind::Partitioned ? parts_per_tile
@@ -44,7 +45,8 @@ public:
               int64_t units, int64_t slots)
         : context_(context),
           spec_(spec),
-          backend_(methods.usual.kind == FilterKind::Cufft ? GPU_BACKEND_VENDOR : GPU_BACKEND_BUILTIN),
+          backend_(methods.usual.kind == FilterKind::Cufft ? GPU_BACKEND_VENDOR
+                                                           : GPU_BACKEND_BUILTIN),
           axes_(spec.interleaved),
           cut_(context, spec.tap_type.is_double),
           history_(context, spec.sample_type.value, spec.channels, spec.overlap()) {
@@ -59,7 +61,8 @@ public:
         for (const auto& engine : engines_) {
             const int64_t frames = engine->tile_frames();
             inputs = std::max(inputs, engine->tile_channels() * (frames + spec.overlap()));
-            outputs = std::max(outputs, engine->tile_channels() * divide_up(frames, spec.decimation));
+            outputs =
+                std::max(outputs, engine->tile_channels() * divide_up(frames, spec.decimation));
         }
         input_lane_ = {context, spec.input_memory, inputs * spec.sample_type.bytes(), slots};
         output_lane_ = {context, spec.output_memory, outputs * spec.output_type().bytes(), slots};
@@ -121,7 +124,8 @@ private:
     // Completes `tile`, and returns whether there was anything to do for it.
     bool run_tile(runtime::Flow& flow, FilterEngine& engine, const SignalJob& job, const Span& span,
                   Tile tile) {
-        const int64_t channels = std::min(engine.tile_channels(), spec_.channels - tile.first_channel);
+        const int64_t channels =
+            std::min(engine.tile_channels(), spec_.channels - tile.first_channel);
         const int64_t begin = tile.job.begin;
         const int64_t end = begin + tile.frames;
         const int64_t first_kept = span.kept_before(begin);
@@ -182,16 +186,17 @@ std::unique_ptr<FilterBackend> make_gpu_backend(runtime::Context& context, const
         FilterMethods methods = backend == GPU_BACKEND_VENDOR
                                     ? FilterMethods{cufft_method(spec), {}}
                                     : builtin_methods(spec, context.shared_limit());
-        runtime::fit_in_memory(largest_tile(context, spec, methods.usual), [&](int64_t units,
-                                                                               int64_t slots) {
-            if (slots == 1) {
-                methods.brief.reset();
-            }
-            made = std::make_unique<GpuFilter>(context, spec, methods, units, slots);
-        });
+        runtime::fit_in_memory(
+            largest_tile(context, spec, methods.usual), [&](int64_t units, int64_t slots) {
+                if (slots == 1) {
+                    methods.brief.reset();
+                }
+                made = std::make_unique<GpuFilter>(context, spec, methods, units, slots);
+            });
     };
     // The built-in methods were the faster in every case that was measured.
-    runtime::plan_fft_feature(context, spec.backend, [] { return false; }, make);
+    runtime::plan_fft_feature(
+        context, spec.backend, [] { return false; }, make);
     return made;
 }
 

@@ -1,7 +1,6 @@
 // Cuts each call of a spectrum into tiles, and takes them through an engine.
 #include "fft/choice.hpp"
 #include "runtime/availability.hpp"
-#include "runtime/knob.hpp"
 #include "runtime/pieces.hpp"
 #include "runtime/plan.hpp"
 #include "signal/averager.hpp"
@@ -25,13 +24,15 @@ int64_t largest_tile(runtime::Context& context, const SpectrumSpec& spec, bool i
     if (!spec.has_host_side() && is_fused && spec.average == 1) {
         return runtime::elements_per_launch(context.device().facts()) / spec.length;
     }
-    const int64_t bytes = runtime::host_piece_bytes * (spec.has_host_side() ? 1 : knob("K7_TILE", 16));
+    const int64_t bytes =
+        spec.has_host_side() ? runtime::host_piece_bytes : runtime::device_piece_bytes;
     const int64_t samples =
         spec.input_memory == runtime::Memory::Host ? std::max(spec.length, spec.hop) : spec.length;
     const int64_t most = std::max<int64_t>(bytes / (samples * spec.sample_type.value.bytes()), 1);
     return spec.block_samples == 0
                ? most
-               : std::min(most, spec.channels * std::min(divide_up(spec.block_samples, spec.hop), most));
+               : std::min(most,
+                          spec.channels * std::min(divide_up(spec.block_samples, spec.hop), most));
 }
 
 class GpuSpectrum final : public SpectrumBackend {
@@ -46,7 +47,8 @@ public:
           tile_frames_(tile_size / tile_channels_),
           cut_(context, spec.output_type().is_double),
           history_(context, spec.sample_type.value, spec.channels, spec.frame_length - 1),
-          engine_(SpectrumEngine::make(context, backend, spec, window, tile_channels_ * tile_frames_)) {
+          engine_(
+              SpectrumEngine::make(context, backend, spec, window, tile_channels_ * tile_frames_)) {
         if (spec.average != 1) {
             averager_.emplace(context, spec, tile_channels_ * tile_frames_);
         }

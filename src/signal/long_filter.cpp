@@ -18,7 +18,8 @@ public:
           keep_(context, spec.output_type()) {}
 
     void set_taps(const kernels::Signal& taps) override {
-        cut(taps, {0, 0, 1, method_.length, {}}, rows_at(responses_, spec.filters(), method_.length));
+        cut(taps, {0, 0, 1, method_.length, {}},
+            rows_at(responses_, spec.filters(), method_.length));
         convolver_.analyse(responses_, spec.filters(), stream);
     }
 

@@ -81,7 +81,8 @@ private:
     std::unique_ptr<fft::Transform> make_transform(runtime::Context& context, bool inverse,
                                                    int64_t rows) const {
         return fft::Transform::make(context, GPU_BACKEND_BUILTIN,
-                                    fft::rows_spec(spec.output_type(), 2 * part_, rows, inverse), rows);
+                                    fft::rows_spec(spec.output_type(), 2 * part_, rows, inverse),
+                                    rows);
     }
 
     [[nodiscard]] Segments segments(int64_t first, int64_t count) const {

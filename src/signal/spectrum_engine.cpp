@@ -25,7 +25,8 @@ const std::byte* add_window(fft::Tables& tables, const SpectrumSpec& spec,
         return index < std::ssize(window) ? window[static_cast<size_t>(index)] : 0;
     };
     return tables.add(values_of(spec), [&](int64_t index) {
-        return kernels::Complex128{at(index * packing.step), at(index * packing.step + packing.lag)};
+        return kernels::Complex128{at(index * packing.step),
+                                   at(index * packing.step + packing.lag)};
     });
 }
 
@@ -38,7 +39,8 @@ public:
           tables_(context, spec.output_type().is_double),
           kernel_(tables_, fit) {
         arguments_.stages = kernel_.stages();
-        arguments_.roots = tables_.add_real_roots(spec.sample_type.value.is_complex ? 0 : spec.length);
+        arguments_.roots =
+            tables_.add_real_roots(spec.sample_type.value.is_complex ? 0 : spec.length);
         arguments_.window = add_window(tables_, spec, window);
         arguments_.hop = spec.hop;
         arguments_.frame_length = static_cast<int32_t>(spec.frame_length);
@@ -76,9 +78,10 @@ public:
           window_(add_window(tables_, spec, window)),
           cut_(context, tables_.is_double()),
           transform_(fft::Transform::make(
-              context, backend, fft::rows_spec(spec.sample_type.value, spec.length, tile_size, false),
-              tile_size)),
-          measure_(context.kernel<kernels::MeasureArguments>("measure", {spec.output_type().as_real()})) {}
+              context, backend,
+              fft::rows_spec(spec.sample_type.value, spec.length, tile_size, false), tile_size)),
+          measure_(context.kernel<kernels::MeasureArguments>("measure",
+                                                             {spec.output_type().as_real()})) {}
 
     void run(const kernels::Signal& signal, int64_t channels, const Frames& frames,
              const kernels::Spectra& spectra) const override {

@@ -52,7 +52,9 @@ int64_t SpectrumPlan::process(const Input& input, const Output& output) {
 int64_t SpectrumPlan::flush(const Output& output) {
     int64_t produced = 0;
     context_->execute(
-        [&] { produced = run({{"input", nullptr, 0}, 0}, output, flush_frames(), Role::Flush); },
+        [&] {
+            produced = run({{"input", nullptr, 0}, 0}, output, flush_frames(), Role::Flush);
+        },
         [&] { position_ = 0; });
     return produced;
 }

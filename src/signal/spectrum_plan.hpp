@@ -1,4 +1,5 @@
-// A spectrum plan checks each call, keeps its stream's position, and leaves the rest to its back end.
+// A spectrum plan checks each call, keeps its stream's position, and leaves the rest to its back
+// end.
 #pragma once
 
 #include "signal/spectrum_backend.hpp"

@@ -6,11 +6,14 @@ namespace gpuship::signal {
 namespace {
 
 void read_window(const gpu_spectrum_desc& desc, SpectrumSpec& spec) {
-    spec.window = one_of("desc->window", desc.window,
-                         {GPU_WINDOW_HANN, GPU_WINDOW_RECTANGULAR, GPU_WINDOW_HAMMING,
-                          GPU_WINDOW_BLACKMAN, GPU_WINDOW_BLACKMAN_HARRIS, GPU_WINDOW_FLAT_TOP,
-                          GPU_WINDOW_BARTLETT, GPU_WINDOW_KAISER, GPU_WINDOW_TUKEY, GPU_WINDOW_CUSTOM});
-    const int most = spec.window == GPU_WINDOW_KAISER ? 700 : spec.window == GPU_WINDOW_TUKEY ? 1 : 0;
+    spec.window =
+        one_of("desc->window", desc.window,
+               {GPU_WINDOW_HANN, GPU_WINDOW_RECTANGULAR, GPU_WINDOW_HAMMING, GPU_WINDOW_BLACKMAN,
+                GPU_WINDOW_BLACKMAN_HARRIS, GPU_WINDOW_FLAT_TOP, GPU_WINDOW_BARTLETT,
+                GPU_WINDOW_KAISER, GPU_WINDOW_TUKEY, GPU_WINDOW_CUSTOM});
+    const int most = spec.window == GPU_WINDOW_KAISER  ? 700
+                     : spec.window == GPU_WINDOW_TUKEY ? 1
+                                                       : 0;
     if (!(desc.window_parameter >= 0 && desc.window_parameter <= most)) {
         refuse("desc->window_parameter must be ", most == 0 ? "0" : cat("from 0 to ", most),
                " for this window");

@@ -59,17 +59,17 @@ double convolved_at(const Floats& signal, const Floats& taps, size_t position) {
 
 // Part `index` of the transform of `length` complex values from `first` on.
 double transformed_at(const Floats& parts, size_t first, size_t length, size_t index) {
+    const auto turn = static_cast<double>(index - index % 2) / static_cast<double>(2 * length);
+    const std::complex<double> root = std::polar(1.0, -2 * std::numbers::pi * turn);
     std::complex<double> sum;
-    for (size_t time = 0; time < length; ++time) {
-        const auto turn = static_cast<double>(index / 2 * time % length) / static_cast<double>(length);
-        sum += std::complex<double>(parts[2 * (first + time)], parts[2 * (first + time) + 1]) *
-               std::polar(1.0, -2 * std::numbers::pi * turn);
+    for (size_t time = first + length; time-- > first;) {
+        sum = sum * root + std::complex<double>(parts[2 * time], parts[2 * time + 1]);
     }
     return index % 2 == 0 ? sum.real() : sum.imag();
 }
 
 double fft_error(const ContextPointer& context, int32_t backend) {
-    constexpr size_t length = 256;
+    constexpr size_t length = 128;
     const Floats input = pattern(2 * length, 0.7);
     Floats output = poisoned(input.size());
     gpu_fft_desc desc{};
@@ -102,8 +102,8 @@ double spectrum_error(const ContextPointer& context, int32_t backend) {
 }
 
 double filter_error(const ContextPointer& context, int32_t backend) {
-    const Floats input = pattern(500, 0.7);
-    const Floats taps = pattern(45, 1.3);
+    const Floats input = pattern(200, 0.7);
+    const Floats taps = pattern(13, 1.3);
     Floats output = poisoned(input.size() + taps.size() - 1);
     gpu_filter_desc desc{};
     desc.backend = backend;

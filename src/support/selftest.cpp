@@ -92,8 +92,9 @@ void check_answer(const KnownAnswer& answer, const std::shared_ptr<runtime::Cont
 bool is_expected_to_work(const bundle::Feature& feature) {
     const loader::Selection& chosen = loader::selection();
     const bool is_required = (chosen.target.required_features & feature.bit) != 0;
-    return is_required ? runtime::needs_library(feature)
-                       : std::ranges::count(chosen.sets, &feature, &bundle::LibrarySet::feature) > 0;
+    return is_required
+               ? runtime::needs_library(feature)
+               : std::ranges::count(chosen.sets, &feature, &bundle::LibrarySet::feature) > 0;
 }
 
 void check_origins(const loader::OriginWatch& watch, Json& json) {

@@ -246,7 +246,7 @@ TEST_CASE("bad filter arguments are refused by name") {
     check_edits<gpu_filter_plan>(
         good,
         {
-            EDIT(sample_type = 9, "desc->sample_type"),
+            EDIT(sample_type = 11, "desc->sample_type"),
                 EDIT(tap_type = GPU_FLOAT64, "desc->tap_type"),
                 EDIT(channels = -1, "desc->channels"), EDIT(decimation = -1, "desc->decimation"),
                 EDIT(max_taps = 7, "tap_count is 8"), EDIT(max_taps = huge, "desc->max_taps"),
@@ -274,4 +274,48 @@ TEST_CASE("bad filter arguments are refused by name") {
     CHECK_REFUSED(
         gpu_filter_execute(plan.get(), GPU_FILTER_FULL, &room, 80, 10, other, 80, 10, nullptr),
         "produces 17");
+}
+
+TEST_CASE("bad spectrum arguments are refused by name") {
+    const auto context = open(GPU_FEATURE_FFT);
+    auto good = sized<gpu_spectrum_desc>();
+    good.frame_length = good.block_samples = 16;
+    check_edits<gpu_spectrum_plan>(
+        good,
+        {
+            EDIT(sample_type = 11, "desc->sample_type"), EDIT(output = 4, "desc->output"),
+                EDIT(scaling = 3, "desc->scaling"), EDIT(window = 10, "desc->window"),
+                EDIT(backend = 77, "desc->backend"), EDIT(reserved = 1, "desc->reserved"),
+                EDIT(frame_length = 0, "desc->frame_length"), EDIT(hop = -1, "desc->hop"),
+                EDIT(length = 15, "desc->length"), EDIT(length = huge, "desc->length"),
+                EDIT(average = -2, "desc->average"), EDIT(sample_rate = NAN, "desc->sample_rate"),
+                EDIT(block_samples = -1, "desc->block_samples"),
+                EDIT(window_parameter = 1, "desc->window_parameter"),
+                EDIT(window = GPU_WINDOW_TUKEY; desc.window_parameter = 2, "from 0 to 1"),
+                EDIT(window = GPU_WINDOW_CUSTOM, "window is NULL"),
+                EDIT(flags = GPU_SPECTRUM_CENTER_BINS, "is real"),
+                EDIT(output = GPU_SPECTRUM_COMPLEX; desc.average = 2, "cannot be averaged"),
+                EDIT(flags = GPU_SPECTRUM_SYMMETRIC_WINDOW; desc.frame_length = 2;
+                     desc.scaling = GPU_SPECTRUM_SCALE_DENSITY, "which is 0")
+        },
+        [&](const gpu_spectrum_desc* desc, gpu_spectrum_plan* plan) {
+            return gpu_spectrum_create(context.get(), desc, nullptr, 0, plan);
+        });
+    gpu_spectrum_plan refused = nullptr;
+    CHECK_REFUSED(gpu_spectrum_create(context.get(), &good, &room, 64, &refused),
+                  "window is given");
+    const auto plan = gpuship::make_spectrum(context.get(), good);
+    int64_t rows = 0;
+    float* const other = &room[2048];
+    CHECK_REFUSED(gpu_spectrum_execute_size(plan.get(), -1, &rows), "samples is -1");
+    CHECK_REFUSED(gpu_spectrum_process_size(plan.get(), huge, &rows), "samples");
+    CHECK_REFUSED(gpu_spectrum_bins(plan.get(), nullptr), "bins is NULL");
+    CHECK_REFUSED(gpu_spectrum_execute(plan.get(), &room, 128, 32, other, 71, 2, nullptr),
+                  "output needs 72 bytes");
+    CHECK_REFUSED(gpu_spectrum_execute(plan.get(), &room, 128, 32, other, 72, 1, nullptr),
+                  "capacity is 1 rows");
+    CHECK_REFUSED(gpu_spectrum_process(plan.get(), &room, 128, 32, &room, 72, 2, nullptr),
+                  "overlap");
+    CHECK_FAILS(gpu_filter_reset(reinterpret_cast<gpu_filter_plan>(plan.get())), INVALID_HANDLE,
+                "it is a spectrum plan");
 }

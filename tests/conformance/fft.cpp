@@ -190,7 +190,8 @@ Case random_case(int32_t backend, Random& random, int64_t longest, int64_t most_
     return test;
 }
 
-gpu_fft_desc plain_desc(int32_t backend, int32_t kind, int64_t length, int64_t batch, int32_t memory) {
+gpu_fft_desc plain_desc(int32_t backend, int32_t kind, int64_t length, int64_t batch,
+                        int32_t memory) {
     auto desc = sized<gpu_fft_desc>();
     desc.backend = backend;
     desc.kind = kind;
@@ -206,12 +207,12 @@ TEST_CASE("fft matches NumPy in random kinds and layouts") {
     const auto context = open(GPU_FEATURE_FFT);
     for (const int32_t backend : fft_backends()) {
         CAPTURE(backend);
-    Random random(1);
-    Worst worst(on_backend("fft, random layouts", backend));
-    for (int count = by_machine(300, 600); count > 0; --count) {
-        run(context.get(), context.get(), random_case(backend, random, by_machine(70, 300), 13), random,
-            worst);
-    }
+        Random random(1);
+        Worst worst(on_backend("fft, random layouts", backend));
+        for (int count = by_machine(300, 600); count > 0; --count) {
+            run(context.get(), context.get(), random_case(backend, random, by_machine(70, 300), 13),
+                random, worst);
+        }
     }
 }
 
@@ -219,36 +220,36 @@ TEST_CASE("fft matches NumPy at long and awkward lengths") {
     const auto context = open(GPU_FEATURE_FFT);
     for (const int32_t backend : fft_backends()) {
         CAPTURE(backend);
-    Random random(2);
-    Worst worst(on_backend("fft, long lengths", backend));
-    std::vector<Lengths> shapes = {{1, 1, 1},    {1, 1, 2},   {1, 1, 257},
-                                   {1, 1, 4096}, {1, 32, 48}, {6, 10, 16}};
-    if (on_real_gpu()) {
-        shapes.insert(shapes.end(), {{1, 1, 1009},
-                                     {1, 1, 10007},
-                                     {1, 1, 2048},
-                                     {1, 1, 8192},
-                                     {1, 1, 44100},
-                                     {1, 1, 48000},
-                                     {1, 1, 1 << 20},
-                                     {1, 512, 1024},
-                                     {1, 101, 211},
-                                     {64, 64, 64}});
-    }
-    for (const Lengths& lengths : shapes) {
-        for (int variant = 0; variant < 6; ++variant) {
-            Case test;
-            test.desc.backend = backend;
-            test.desc.kind = variant % 3;
-            test.desc.precision = variant < 3 ? GPU_FLOAT32 : GPU_FLOAT64;
-            test.inverse = test.desc.kind == GPU_FFT_C2R;
-            test.lengths = lengths;
-            test.rank = lengths[0] > 1 ? 3 : lengths[1] > 1 ? 2 : 1;
-            test.desc.max_batch = test.batch = lengths[2] > 10000 ? 1 : 3;
-            test.input_place = test.output_place = Place::Device;
-            run(context.get(), context.get(), test, random, worst);
+        Random random(2);
+        Worst worst(on_backend("fft, long lengths", backend));
+        std::vector<Lengths> shapes = {{1, 1, 1},    {1, 1, 2},   {1, 1, 257},
+                                       {1, 1, 4096}, {1, 32, 48}, {6, 10, 16}};
+        if (on_real_gpu()) {
+            shapes.insert(shapes.end(), {{1, 1, 1009},
+                                         {1, 1, 10007},
+                                         {1, 1, 2048},
+                                         {1, 1, 8192},
+                                         {1, 1, 44100},
+                                         {1, 1, 48000},
+                                         {1, 1, 1 << 20},
+                                         {1, 512, 1024},
+                                         {1, 101, 211},
+                                         {64, 64, 64}});
         }
-    }
+        for (const Lengths& lengths : shapes) {
+            for (int variant = 0; variant < 6; ++variant) {
+                Case test;
+                test.desc.backend = backend;
+                test.desc.kind = variant % 3;
+                test.desc.precision = variant < 3 ? GPU_FLOAT32 : GPU_FLOAT64;
+                test.inverse = test.desc.kind == GPU_FFT_C2R;
+                test.lengths = lengths;
+                test.rank = lengths[0] > 1 ? 3 : lengths[1] > 1 ? 2 : 1;
+                test.desc.max_batch = test.batch = lengths[2] > 10000 ? 1 : 3;
+                test.input_place = test.output_place = Place::Device;
+                run(context.get(), context.get(), test, random, worst);
+            }
+        }
     }
 }
 
@@ -258,7 +259,8 @@ TEST_CASE("fft has built-in kernels for every kind of length on every card") {
     Worst worst("fft, each built-in method");
     // Each radix; each tuned kernel; Bluestein in one kernel and in several; two passes; and
     // columns that are long, prime, or both.
-    std::vector<Lengths> shapes = {{1, 2048, 3}, {1, 1200, 2}, {1, 67, 6}, {2, 1031, 2}, {32, 3, 64}};
+    std::vector<Lengths> shapes = {
+        {1, 2048, 3}, {1, 1200, 2}, {1, 67, 6}, {2, 1031, 2}, {32, 3, 64}};
     for (const int64_t length : {154, 195, 432, 480, 1000, 34, 509, 2053, 5400, 18'000, 19'683}) {
         shapes.push_back({1, 1, length});
     }
@@ -283,18 +285,18 @@ TEST_CASE("fft leaves gaps alone in long transforms on the device") {
     const auto context = open(GPU_FEATURE_FFT);
     for (const int32_t backend : fft_backends()) {
         CAPTURE(backend);
-    Random random(6);
-    Worst worst(on_backend("fft, long with gaps", backend));
-    // cuFFT does these in several passes, and looks for room between them.
-    for (int count = by_machine(20, 200); count > 0; --count) {
-        Case test = random_case(backend, random, 1, 3);
-        test.lengths[2] = test.rank > 1
-                              ? random.pick({62, 64, 127, 250})
+        Random random(6);
+        Worst worst(on_backend("fft, long with gaps", backend));
+        // cuFFT does these in several passes, and looks for room between them.
+        for (int count = by_machine(20, 200); count > 0; --count) {
+            Case test = random_case(backend, random, 1, 3);
+            test.lengths[2] =
+                test.rank > 1 ? random.pick({62, 64, 127, 250})
                               : by_machine(120, random.pick({2018, 16384, 30000, 32768, 19683}));
-        test.messy = true;
-        test.input_place = test.output_place = Place::Device;
-        run(context.get(), context.get(), test, random, worst);
-    }
+            test.messy = true;
+            test.input_place = test.output_place = Place::Device;
+            run(context.get(), context.get(), test, random, worst);
+        }
     }
 }
 
@@ -303,11 +305,11 @@ TEST_CASE("fft goes in pieces under a memory limit") {
     const auto context = gpuship::make_context(cramped(by_machine(150'000U, 400'000U)));
     for (const int32_t backend : fft_backends()) {
         CAPTURE(backend);
-    Random random(3);
-    Worst worst(on_backend("fft, in pieces", backend));
-    for (int count = by_machine(40, 80); count > 0; --count) {
-        run(buffers.get(), context.get(), random_case(backend, random, 64, 150), random, worst);
-    }
+        Random random(3);
+        Worst worst(on_backend("fft, in pieces", backend));
+        for (int count = by_machine(40, 80); count > 0; --count) {
+            run(buffers.get(), context.get(), random_case(backend, random, 64, 150), random, worst);
+        }
     }
 }
 
@@ -315,28 +317,28 @@ TEST_CASE("fft takes frames that overlap") {
     const auto context = open(GPU_FEATURE_FFT);
     for (const int32_t backend : fft_backends()) {
         CAPTURE(backend);
-    const Values signal = Random(4).values(200, GPU_FLOAT32);
-    for (const Place place : {Place::Host, Place::Pinned, Place::Device}) {
-        for (const int64_t hop : {7, 8}) {
-            gpu_fft_desc desc = plain_desc(backend, GPU_FFT_R2C, 32, 20, memory_of(place));
-            desc.input_distance = hop;
-            Case test;
-            test.desc = desc;
-            test.lengths[2] = 32;
-            Values expected;
-            for (int64_t frame = 0; frame < 20; ++frame) {
-                const auto first = signal.begin() + frame * hop;
-                std::ranges::copy(numpy_transform(test, {first, first + 32}),
-                                  std::back_inserter(expected));
+        const Values signal = Random(4).values(200, GPU_FLOAT32);
+        for (const Place place : {Place::Host, Place::Pinned, Place::Device}) {
+            for (const int64_t hop : {7, 8}) {
+                gpu_fft_desc desc = plain_desc(backend, GPU_FFT_R2C, 32, 20, memory_of(place));
+                desc.input_distance = hop;
+                Case test;
+                test.desc = desc;
+                test.lengths[2] = 32;
+                Values expected;
+                for (int64_t frame = 0; frame < 20; ++frame) {
+                    const auto first = signal.begin() + frame * hop;
+                    std::ranges::copy(numpy_transform(test, {first, first + 32}),
+                                      std::back_inserter(expected));
+                }
+                const Array input(context.get(), place, GPU_FLOAT32, signal);
+                const Array output(context.get(), place, GPU_COMPLEX64, std::ssize(expected));
+                REQUIRE_OK(gpu_fft_execute(gpuship::make_fft(context.get(), desc).get(),
+                                           GPU_FFT_FORWARD, 20, input.data(), input.bytes(),
+                                           output.data(), output.bytes()));
+                CHECK(relative_error(output.read(), expected) <= 1e-6);
             }
-            const Array input(context.get(), place, GPU_FLOAT32, signal);
-            const Array output(context.get(), place, GPU_COMPLEX64, std::ssize(expected));
-            REQUIRE_OK(gpu_fft_execute(gpuship::make_fft(context.get(), desc).get(),
-                                       GPU_FFT_FORWARD, 20, input.data(), input.bytes(),
-                                       output.data(), output.bytes()));
-            CHECK(relative_error(output.read(), expected) <= 1e-6);
         }
-    }
     }
 }
 
@@ -344,37 +346,37 @@ TEST_CASE("fft keeps a NaN within its item and repeats its bits") {
     const auto context = open(GPU_FEATURE_FFT);
     for (const int32_t backend : fft_backends()) {
         CAPTURE(backend);
-    for (const int32_t kind : {GPU_FFT_C2C, GPU_FFT_R2C, GPU_FFT_C2R}) {
-        for (const int64_t length : {63, 64, 127}) {
-            CAPTURE(kind);
-            CAPTURE(length);
-            const int32_t input_type = type_of(false, kind != GPU_FFT_R2C);
-            const int64_t inputs = kind == GPU_FFT_C2R ? length / 2 + 1 : length;
-            const int64_t outputs = kind == GPU_FFT_R2C ? length / 2 + 1 : length;
-            Values values = Random(5).values(4 * inputs, input_type);
-            values[at(inputs + 3)] = gap();
-            const Array input(context.get(), Place::Device, input_type, values);
-            Array output(context.get(), Place::Device, type_of(false, kind != GPU_FFT_C2R),
-                         4 * outputs);
-            const auto plan =
-                gpuship::make_fft(context.get(), plain_desc(backend, kind, length, 4, GPU_MEMORY_DEVICE));
-            const auto execute = [&] {
-                output.write({});
-                REQUIRE_OK(gpu_fft_execute(
-                    plan.get(), kind == GPU_FFT_C2R ? GPU_FFT_INVERSE : GPU_FFT_FORWARD, 4,
-                    input.data(), input.bytes(), output.data(), output.bytes()));
-                return output.raw();
-            };
-            CHECK(execute() == execute());
-            const Values found = output.read();
-            for (const int64_t item : {0, 2, 3}) {
-                CAPTURE(item);
-                CHECK(std::none_of(
-                    found.begin() + item * outputs, found.begin() + (item + 1) * outputs,
-                    [](const Exact& value) { return std::isnan(std::norm(value)); }));
+        for (const int32_t kind : {GPU_FFT_C2C, GPU_FFT_R2C, GPU_FFT_C2R}) {
+            for (const int64_t length : {63, 64, 127}) {
+                CAPTURE(kind);
+                CAPTURE(length);
+                const int32_t input_type = type_of(false, kind != GPU_FFT_R2C);
+                const int64_t inputs = kind == GPU_FFT_C2R ? length / 2 + 1 : length;
+                const int64_t outputs = kind == GPU_FFT_R2C ? length / 2 + 1 : length;
+                Values values = Random(5).values(4 * inputs, input_type);
+                values[at(inputs + 3)] = gap();
+                const Array input(context.get(), Place::Device, input_type, values);
+                Array output(context.get(), Place::Device, type_of(false, kind != GPU_FFT_C2R),
+                             4 * outputs);
+                const auto plan = gpuship::make_fft(
+                    context.get(), plain_desc(backend, kind, length, 4, GPU_MEMORY_DEVICE));
+                const auto execute = [&] {
+                    output.write({});
+                    REQUIRE_OK(gpu_fft_execute(
+                        plan.get(), kind == GPU_FFT_C2R ? GPU_FFT_INVERSE : GPU_FFT_FORWARD, 4,
+                        input.data(), input.bytes(), output.data(), output.bytes()));
+                    return output.raw();
+                };
+                CHECK(execute() == execute());
+                const Values found = output.read();
+                for (const int64_t item : {0, 2, 3}) {
+                    CAPTURE(item);
+                    CHECK(std::none_of(
+                        found.begin() + item * outputs, found.begin() + (item + 1) * outputs,
+                        [](const Exact& value) { return std::isnan(std::norm(value)); }));
+                }
             }
         }
-    }
     }
 }
 
@@ -382,18 +384,19 @@ TEST_CASE("fft refuses misaligned and unpadded real data with the rule") {
     const auto context = open(GPU_FEATURE_FFT);
     for (const int32_t backend : fft_backends()) {
         CAPTURE(backend);
-    gpu_fft_desc desc = plain_desc(backend, GPU_FFT_R2C, 16, 2, GPU_MEMORY_DEVICE);
-    const Array input(context.get(), Place::Device, GPU_FLOAT32, 40);
-    const Array output(context.get(), Place::Device, GPU_COMPLEX64, 18);
-    const auto plan = gpuship::make_fft(context.get(), desc);
-    CHECK_REFUSED(gpu_fft_execute(plan.get(), GPU_FFT_FORWARD, 2, input.data(1), 128, output.data(),
-                                  output.bytes()),
-                  "input", "aligned to 8 bytes");
-    CHECK(output.is_unchanged());
+        gpu_fft_desc desc = plain_desc(backend, GPU_FFT_R2C, 16, 2, GPU_MEMORY_DEVICE);
+        const Array input(context.get(), Place::Device, GPU_FLOAT32, 40);
+        const Array output(context.get(), Place::Device, GPU_COMPLEX64, 18);
+        const auto plan = gpuship::make_fft(context.get(), desc);
+        CHECK_REFUSED(gpu_fft_execute(plan.get(), GPU_FFT_FORWARD, 2, input.data(1), 128,
+                                      output.data(), output.bytes()),
+                      "input", "aligned to 8 bytes");
+        CHECK(output.is_unchanged());
 
-    desc.flags = GPU_FFT_IN_PLACE;
-    desc.input_distance = 16;
-    gpu_fft_plan refused = nullptr;
-    CHECK_REFUSED(gpu_fft_create(context.get(), &desc, &refused), "padded to at least 18 elements");
+        desc.flags = GPU_FFT_IN_PLACE;
+        desc.input_distance = 16;
+        gpu_fft_plan refused = nullptr;
+        CHECK_REFUSED(gpu_fft_create(context.get(), &desc, &refused),
+                      "padded to at least 18 elements");
     }
 }

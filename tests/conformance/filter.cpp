@@ -178,7 +178,8 @@ gpu_filter_desc plain_desc(int32_t backend, int32_t channels = 1) {
 }
 
 gpu_filter_desc random_desc(int32_t backend, Random& random, int64_t most_channels) {
-    gpu_filter_desc desc = plain_desc(backend, static_cast<int32_t>(random.between(1, most_channels)));
+    gpu_filter_desc desc =
+        plain_desc(backend, static_cast<int32_t>(random.between(1, most_channels)));
     const bool wide = random.chance(50);
     desc.sample_type = type_of(wide, random.chance(40));
     if (!wide && random.chance(30)) {
@@ -230,14 +231,14 @@ TEST_CASE("filter matches SciPy on whole signals") {
     const auto context = open(GPU_FEATURE_FFT);
     for (const int32_t backend : fft_backends()) {
         CAPTURE(backend);
-    Random random(31);
-    Worst worst(on_backend("filter, whole", backend));
-    for (int count = by_machine(120, 300); count > 0; --count) {
-        const int64_t taps = random.pick<int64_t>({1, 2, 16, 65, 255, 400});
-        check_whole(context.get(), context.get(), random_desc(backend, random, 5), taps,
-                    random.pick<int64_t>({0, 40, 150, 1000, by_machine(1500, 9000)}), random,
-                    worst);
-    }
+        Random random(31);
+        Worst worst(on_backend("filter, whole", backend));
+        for (int count = by_machine(120, 300); count > 0; --count) {
+            const int64_t taps = random.pick<int64_t>({1, 2, 16, 65, 255, 400});
+            check_whole(context.get(), context.get(), random_desc(backend, random, 5), taps,
+                        random.pick<int64_t>({0, 40, 150, 1000, by_machine(1500, 9000)}), random,
+                        worst);
+        }
     }
 }
 
@@ -245,20 +246,20 @@ TEST_CASE("filter takes very long taps and many channels") {
     const auto context = open(GPU_FEATURE_FFT);
     for (const int32_t backend : fft_backends()) {
         CAPTURE(backend);
-    Random random(32);
-    Worst worst(on_backend("filter, long", backend));
-    gpu_filter_desc desc = plain_desc(backend);
-    check_whole(context.get(), context.get(), desc, by_machine(9000, 112'561),
-                by_machine(60'000, 700'000), random, worst);
-    for (const int32_t type : {GPU_FLOAT32, GPU_COMPLEX128}) {
-        desc.sample_type = desc.tap_type = type;
-        check_whole(context.get(), context.get(), desc, by_machine(5000, 2'100'000),
-                    by_machine(300, 1'500'000), random, worst);
-    }
-    desc = plain_desc(backend, by_machine(70, 3000));
-    desc.flags = GPU_FILTER_TAPS_PER_CHANNEL;
-    desc.channel_layout = GPU_CHANNELS_INTERLEAVED;
-    check_whole(context.get(), context.get(), desc, 33, 200, random, worst);
+        Random random(32);
+        Worst worst(on_backend("filter, long", backend));
+        gpu_filter_desc desc = plain_desc(backend);
+        check_whole(context.get(), context.get(), desc, by_machine(9000, 112'561),
+                    by_machine(60'000, 700'000), random, worst);
+        for (const int32_t type : {GPU_FLOAT32, GPU_COMPLEX128}) {
+            desc.sample_type = desc.tap_type = type;
+            check_whole(context.get(), context.get(), desc, by_machine(5000, 2'100'000),
+                        by_machine(300, 1'500'000), random, worst);
+        }
+        desc = plain_desc(backend, by_machine(70, 3000));
+        desc.flags = GPU_FILTER_TAPS_PER_CHANNEL;
+        desc.channel_layout = GPU_CHANNELS_INTERLEAVED;
+        check_whole(context.get(), context.get(), desc, 33, 200, random, worst);
     }
 }
 
@@ -267,13 +268,13 @@ TEST_CASE("filter goes in pieces under a memory limit") {
     const auto context = gpuship::make_context(cramped(1'500'000));
     for (const int32_t backend : fft_backends()) {
         CAPTURE(backend);
-    Random random(33);
-    Worst worst(on_backend("filter, in pieces", backend));
-    for (int count = by_machine(8, 30); count > 0; --count) {
-        gpu_filter_desc desc = random_desc(backend, random, 9);
-        desc.block_frames = 0;
-        check_whole(buffers.get(), context.get(), desc, 100, 10'000, random, worst);
-    }
+        Random random(33);
+        Worst worst(on_backend("filter, in pieces", backend));
+        for (int count = by_machine(8, 30); count > 0; --count) {
+            gpu_filter_desc desc = random_desc(backend, random, 9);
+            desc.block_frames = 0;
+            check_whole(buffers.get(), context.get(), desc, 100, 10'000, random, worst);
+        }
     }
 }
 
@@ -281,37 +282,39 @@ TEST_CASE("filter streamed in any blocks equals the whole") {
     const auto context = open(GPU_FEATURE_FFT);
     for (const int32_t backend : fft_backends()) {
         CAPTURE(backend);
-    Random random(34);
-    Worst worst(on_backend("filter, streamed", backend));
-    for (int count = by_machine(40, 120); count > 0; --count) {
-        gpu_filter_desc desc = random_desc(backend, random, 3);
-        desc.block_frames =
-            on_real_gpu() ? desc.block_frames : std::max<int64_t>(desc.block_frames, 1);
-        const int64_t tap_count = random.pick<int64_t>({1, 2, 31, 200});
-        const int64_t frames = random.between(300, 1500);
-        INFO(describe(desc, tap_count, frames));
-        const Channels taps = random_taps(random, desc, tap_count);
-        const Channels signal = random_channels(random, desc.channels, frames, desc.sample_type);
-        const Filter filter(context.get(), context.get(), desc, random_places(random), taps);
-        // What a reset or a flush ends must leave no trace, and nor must a whole signal meanwhile.
-        static_cast<void>(filter.process(slice(signal, 0, 101)));
-        count % 2 == 0 ? static_cast<void>(filter.flush())
-                       : gpuship::check(gpu_filter_reset(filter.get()));
-        CHECK(filter.flush()[0].empty());
-        Channels found;
-        for (int64_t first = 0; first < frames;) {
-            const int64_t end =
-                std::min(first + random.pick<int64_t>({0, 1, 2, 17, 64, 150, 700}), frames);
-            append(found, filter.process(slice(signal, std::exchange(first, end), end)));
-            if (random.chance(5)) {
-                static_cast<void>(filter.whole(GPU_FILTER_SAME, slice(signal, 0, 50)));
+        Random random(34);
+        Worst worst(on_backend("filter, streamed", backend));
+        for (int count = by_machine(40, 120); count > 0; --count) {
+            gpu_filter_desc desc = random_desc(backend, random, 3);
+            desc.block_frames =
+                on_real_gpu() ? desc.block_frames : std::max<int64_t>(desc.block_frames, 1);
+            const int64_t tap_count = random.pick<int64_t>({1, 2, 31, 200});
+            const int64_t frames = random.between(300, 1500);
+            INFO(describe(desc, tap_count, frames));
+            const Channels taps = random_taps(random, desc, tap_count);
+            const Channels signal =
+                random_channels(random, desc.channels, frames, desc.sample_type);
+            const Filter filter(context.get(), context.get(), desc, random_places(random), taps);
+            // What a reset or a flush ends must leave no trace, and nor must a whole signal
+            // meanwhile.
+            static_cast<void>(filter.process(slice(signal, 0, 101)));
+            count % 2 == 0 ? static_cast<void>(filter.flush())
+                           : gpuship::check(gpu_filter_reset(filter.get()));
+            CHECK(filter.flush()[0].empty());
+            Channels found;
+            for (int64_t first = 0; first < frames;) {
+                const int64_t end =
+                    std::min(first + random.pick<int64_t>({0, 1, 2, 17, 64, 150, 700}), frames);
+                append(found, filter.process(slice(signal, std::exchange(first, end), end)));
+                if (random.chance(5)) {
+                    static_cast<void>(filter.whole(GPU_FILTER_SAME, slice(signal, 0, 50)));
+                }
             }
+            append(found, filter.flush());
+            const double error =
+                error_of(found, scipy_convolve(signal, taps, GPU_FILTER_FULL, desc.decimation));
+            CHECK(worst.note(desc.sample_type, error) <= tolerance(desc.sample_type));
         }
-        append(found, filter.flush());
-        const double error =
-            error_of(found, scipy_convolve(signal, taps, GPU_FILTER_FULL, desc.decimation));
-        CHECK(worst.note(desc.sample_type, error) <= tolerance(desc.sample_type));
-    }
     }
 }
 
@@ -374,27 +377,27 @@ TEST_CASE("filter keeps its history when the taps change") {
     const auto context = open(GPU_FEATURE_FFT);
     for (const int32_t backend : fft_backends()) {
         CAPTURE(backend);
-    Random random(35);
-    for (int count = 0; count < 10; ++count) {
-        gpu_filter_desc desc = random_desc(backend, random, 3);
-        desc.max_taps = 120;
-        const Channels signal = random_channels(random, desc.channels, 630, desc.sample_type);
-        Channels taps = random_taps(random, desc, 20);
-        const Filter filter(context.get(), context.get(), desc, random_places(random), taps);
-        const auto expected = [&](int64_t first, int64_t end) {
-            return slice(scipy_convolve(signal, taps, GPU_FILTER_FULL, 1), first, end,
-                         desc.decimation);
-        };
-        int64_t first = 0;
-        for (const int64_t next_count : {120, 7, 90}) {
-            CHECK(error_of(filter.process(slice(signal, first, first + 210)),
-                           expected(first, first + 210)) <= tolerance(desc.sample_type));
-            first += 210;
-            taps = random_taps(random, desc, next_count);
-            filter.set_taps(taps);
+        Random random(35);
+        for (int count = 0; count < 10; ++count) {
+            gpu_filter_desc desc = random_desc(backend, random, 3);
+            desc.max_taps = 120;
+            const Channels signal = random_channels(random, desc.channels, 630, desc.sample_type);
+            Channels taps = random_taps(random, desc, 20);
+            const Filter filter(context.get(), context.get(), desc, random_places(random), taps);
+            const auto expected = [&](int64_t first, int64_t end) {
+                return slice(scipy_convolve(signal, taps, GPU_FILTER_FULL, 1), first, end,
+                             desc.decimation);
+            };
+            int64_t first = 0;
+            for (const int64_t next_count : {120, 7, 90}) {
+                CHECK(error_of(filter.process(slice(signal, first, first + 210)),
+                               expected(first, first + 210)) <= tolerance(desc.sample_type));
+                first += 210;
+                taps = random_taps(random, desc, next_count);
+                filter.set_taps(taps);
+            }
+            CHECK(error_of(filter.flush(), expected(630, 630 + 89)) <= tolerance(desc.sample_type));
         }
-        CHECK(error_of(filter.flush(), expected(630, 630 + 89)) <= tolerance(desc.sample_type));
-    }
     }
 }
 
@@ -402,32 +405,32 @@ TEST_CASE("filter is unchanged by a refused block and recovers from a NaN") {
     const auto context = open(GPU_FEATURE_FFT);
     for (const int32_t backend : fft_backends()) {
         CAPTURE(backend);
-    Random random(36);
-    const gpu_filter_desc desc = plain_desc(backend, 2);
-    const Channels taps = random_taps(random, desc, 50);
-    Channels signal = random_channels(random, 2, 12'000, GPU_FLOAT32);
-    const Channels expected = scipy_convolve(signal, taps, GPU_FILTER_FULL, 1);
-    const Filter filter(context.get(), context.get(), desc, on_host, taps);
-    Channels found = filter.process(slice(signal, 0, 100));
+        Random random(36);
+        const gpu_filter_desc desc = plain_desc(backend, 2);
+        const Channels taps = random_taps(random, desc, 50);
+        Channels signal = random_channels(random, 2, 12'000, GPU_FLOAT32);
+        const Channels expected = scipy_convolve(signal, taps, GPU_FILTER_FULL, 1);
+        const Filter filter(context.get(), context.get(), desc, on_host, taps);
+        Channels found = filter.process(slice(signal, 0, 100));
 
-    std::array<float, 400> room{};
-    int64_t produced = -1;
-    CHECK_REFUSED(
-        gpu_filter_process(filter.get(), room.data(), 800, 100, &room[200], 800, 99, &produced),
-        "capacity is 99", "100");
-    CHECK(produced == 0);
-    CHECK_REFUSED(gpu_filter_flush(filter.get(), room.data(), sizeof room, 48, nullptr),
-                  "capacity");
-    CHECK_REFUSED(gpu_filter_set_taps(filter.get(), room.data(), sizeof room, 51), "tap_count",
-                  "50");
+        std::array<float, 400> room{};
+        int64_t produced = -1;
+        CHECK_REFUSED(
+            gpu_filter_process(filter.get(), room.data(), 800, 100, &room[200], 800, 99, &produced),
+            "capacity is 99", "100");
+        CHECK(produced == 0);
+        CHECK_REFUSED(gpu_filter_flush(filter.get(), room.data(), sizeof room, 48, nullptr),
+                      "capacity");
+        CHECK_REFUSED(gpu_filter_set_taps(filter.get(), room.data(), sizeof room, 51), "tap_count",
+                      "50");
 
-    signal[0][5000] = gap();
-    append(found, filter.process(slice(signal, 100, 5010)));
-    append(found, filter.process(slice(signal, 5010, 12'000)));
-    CHECK(std::isnan(found[0][5000].real()));
-    CHECK(error_of(slice(found, 0, 5000 - 4096), slice(expected, 0, 5000 - 4096)) <= 1e-6);
-    CHECK(error_of(slice(found, 5001 + 4096, 12'000), slice(expected, 5001 + 4096, 12'000)) <=
-          1e-6);
-    CHECK(error_of({found[1]}, {slice(expected, 0, 12'000)[1]}) <= 1e-6);
+        signal[0][5000] = gap();
+        append(found, filter.process(slice(signal, 100, 5010)));
+        append(found, filter.process(slice(signal, 5010, 12'000)));
+        CHECK(std::isnan(found[0][5000].real()));
+        CHECK(error_of(slice(found, 0, 5000 - 4096), slice(expected, 0, 5000 - 4096)) <= 1e-6);
+        CHECK(error_of(slice(found, 5001 + 4096, 12'000), slice(expected, 5001 + 4096, 12'000)) <=
+              1e-6);
+        CHECK(error_of({found[1]}, {slice(expected, 0, 12'000)[1]}) <= 1e-6);
     }
 }

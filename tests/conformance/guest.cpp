@@ -73,16 +73,20 @@ struct Everything {
     gpuship::Memory pinned = gpuship::pinned_alloc(context.get(), 100);
     gpuship::Event event = gpuship::make_event(context.get());
     gpuship::FilterPlan filter;
+    gpuship::FftPlan fft;
     gpuship::GemmPlan gemm;
     gpuship::ConvPlan conv;
 
     Everything() {
-        if (gpu_feature_status(GPU_FEATURE_FFT) == GPU_OK) {
-            const float one = 1;
+        const float one = 1;
+        filter = gpuship::make_filter(context.get(), sized<gpu_filter_desc>(), &one, sizeof one, 1);
+        if (gpu_feature_status(GPU_FEATURE_GEMM) == GPU_OK) {
+            auto on_cufft = sized<gpu_fft_desc>();
+            on_cufft.backend = GPU_BACKEND_VENDOR;
+            on_cufft.lengths[0] = 8;
+            fft = gpuship::make_fft(context.get(), on_cufft);
             auto layer = sized<gpu_conv_desc>();
             layer.lengths[0] = layer.kernel_lengths[0] = 1;
-            filter =
-                gpuship::make_filter(context.get(), sized<gpu_filter_desc>(), &one, sizeof one, 1);
             gemm = gpuship::make_gemm(context.get(), square_product(8));
             conv = gpuship::make_conv(context.get(), layer, &one, sizeof one);
         }
@@ -138,9 +142,10 @@ TEST_CASE("work follows the host's on its stream and pointers") {
     host_fill(first, 0, bytes, stream);
     CHECK(holds(context.get(), second, 0x3F, bytes));
 
-    if (gpu_feature_status(GPU_FEATURE_FFT) == GPU_OK) {
+    for (const int32_t backend : fft_backends()) {
         // A transform of one point is a copy.
         auto desc = sized<gpu_fft_desc>();
+        desc.backend = backend;
         desc.lengths[0] = 1;
         desc.max_batch = static_cast<int64_t>(bytes / 8);
         desc.input_memory = desc.output_memory = GPU_MEMORY_DEVICE;

@@ -94,12 +94,15 @@ TEST_CASE("large: an FFT batch of 1 GB passes through 256 MB") {
     desc.lengths[0] = 4096;
     desc.max_batch = int64_t{7} * 4500;
     const Floats input = repeated(period, at(desc.max_batch) * 8192);
-    Floats output(input.size(), NAN);
-    const auto plan = gpuship::make_fft(context.get(), desc);
-    REQUIRE_OK(gpu_fft_execute(plan.get(), GPU_FFT_FORWARD, desc.max_batch, input.data(),
-                               input.size() * 4, output.data(), output.size() * 4));
-    CHECK(worst_error(output, expected) <= 1e-6);
-    check_bounds(context.get());
+    for (const int32_t backend : fft_backends()) {
+        desc.backend = backend;
+        Floats output(input.size(), NAN);
+        const auto plan = gpuship::make_fft(context.get(), desc);
+        REQUIRE_OK(gpu_fft_execute(plan.get(), GPU_FFT_FORWARD, desc.max_batch, input.data(),
+                                   input.size() * 4, output.data(), output.size() * 4));
+        CHECK(worst_error(output, expected) <= 1e-6);
+        check_bounds(context.get());
+    }
 
     desc.lengths[0] = int64_t{1} << 26;
     gpu_fft_plan refused = nullptr;
@@ -112,15 +115,20 @@ TEST_CASE("large: a signal of 9 GB and more than 2^31 frames passes through 256 
     const Values taps = Random(43).values(4095, GPU_FLOAT32);
     const auto [period, expected] = filter_period(taps);
     const Floats input = repeated(period, period.size() * 215'000);
-    Floats output(input.size(), NAN);
-    const auto plan = gpuship::make_filter(context.get(), sized<gpu_filter_desc>(),
-                                           floats_of(taps, false).data(), taps.size() * 4, 4095);
-    int64_t produced = 0;
-    REQUIRE_OK(gpu_filter_process(plan.get(), input.data(), input.size() * 4, std::ssize(input),
-                                  output.data(), output.size() * 4, std::ssize(output), &produced));
-    CHECK(produced > INT32_MAX);
-    CHECK(worst_error(output, expected, period.size()) <= 1e-6);
-    check_bounds(context.get());
+    auto desc = sized<gpu_filter_desc>();
+    for (const int32_t backend : fft_backends()) {
+        desc.backend = backend;
+        Floats output(input.size(), NAN);
+        const auto plan = gpuship::make_filter(context.get(), desc, floats_of(taps, false).data(),
+                                               taps.size() * 4, 4095);
+        int64_t produced = 0;
+        REQUIRE_OK(gpu_filter_process(plan.get(), input.data(), input.size() * 4, std::ssize(input),
+                                      output.data(), output.size() * 4, std::ssize(output),
+                                      &produced));
+        CHECK(produced > INT32_MAX);
+        CHECK(worst_error(output, expected, period.size()) <= 1e-6);
+        check_bounds(context.get());
+    }
 }
 
 TEST_CASE("large: matrices of 400 MB each pass through 256 MB") {
@@ -191,17 +199,48 @@ TEST_CASE("large: a device batch of more than 2^31 points does not wrap") {
     }
     const gpuship::Memory memory = gpuship::device_alloc(context.get(), bytes);
     auto* data = static_cast<char*>(memory.get());
-    REQUIRE_OK(gpu_copy_to_device(context.get(), data, period.data(), period.size() * 4));
-    for (uint64_t filled = period.size() * 4; filled < bytes; filled *= 2) {
-        REQUIRE_OK(gpu_copy_on_device(context.get(), data + filled, data,
-                                      std::min(filled, bytes - filled)));
+    for (const int32_t backend : fft_backends()) {
+        desc.backend = backend;
+        REQUIRE_OK(gpu_copy_to_device(context.get(), data, period.data(), period.size() * 4));
+        for (uint64_t filled = period.size() * 4; filled < bytes; filled *= 2) {
+            REQUIRE_OK(gpu_copy_on_device(context.get(), data + filled, data,
+                                          std::min(filled, bytes - filled)));
+        }
+        REQUIRE_OK(gpu_fft_execute(gpuship::make_fft(context.get(), desc).get(), GPU_FFT_FORWARD,
+                                   desc.max_batch, data, bytes, data, bytes));
+        // The first periods, and the last, which reach across element 2^31.
+        Floats found(period.size() * 1000);
+        for (const uint64_t offset : {uint64_t{0}, bytes - found.size() * 4}) {
+            REQUIRE_OK(
+                gpu_copy_to_host(context.get(), found.data(), data + offset, found.size() * 4));
+            CHECK(worst_error(found, expected) <= 1e-6);
+        }
     }
-    REQUIRE_OK(gpu_fft_execute(gpuship::make_fft(context.get(), desc).get(), GPU_FFT_FORWARD,
-                               desc.max_batch, data, bytes, data, bytes));
-    // The first periods, and the last, which reach across element 2^31.
-    Floats found(period.size() * 1000);
-    for (const uint64_t offset : {uint64_t{0}, bytes - found.size() * 4}) {
-        REQUIRE_OK(gpu_copy_to_host(context.get(), found.data(), data + offset, found.size() * 4));
-        CHECK(worst_error(found, expected) <= 1e-6);
+}
+
+TEST_CASE("large: a spectrum of more than 2^31 samples passes through 256 MB") {
+    const auto context = open_large(GPU_FEATURE_FFT, limit);
+    // Whole frames of a tone at a quarter of the rate, which turns to DC for the last eighth.
+    std::vector<int8_t> input(size_t{5} << 29U, 64);
+    for (size_t index = 0; index < input.size() / 8 * 7; index += 4) {
+        std::memcpy(&input[index], "\x40\x00\xC0\x00", 4);
     }
+    auto desc = sized<gpu_spectrum_desc>();
+    desc.sample_type = GPU_INT8;
+    desc.window = GPU_WINDOW_RECTANGULAR;
+    desc.scaling = GPU_SPECTRUM_SCALE_SPECTRUM;
+    desc.frame_length = 256;
+    desc.average = GPU_SPECTRUM_AVERAGE_ALL;
+    Floats expected(129);
+    expected[0] = 0.25F / 8;
+    expected[64] = 0.125F * 7 / 8;
+    for (const int32_t backend : fft_backends()) {
+        desc.backend = backend;
+        Floats output(expected.size(), NAN);
+        REQUIRE_OK(gpu_spectrum_execute(gpuship::make_spectrum(context.get(), desc).get(),
+                                        input.data(), input.size(), std::ssize(input),
+                                        output.data(), output.size() * 4, 1, nullptr));
+        CHECK(worst_error(output, expected) <= 1e-6);
+    }
+    check_bounds(context.get());
 }

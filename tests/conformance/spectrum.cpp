@@ -21,7 +21,8 @@ public:
         : buffers_(buffers), context_(context), desc_(desc), input_(input), output_(output) {
         desc_.input_memory = memory_of(input);
         desc_.output_memory = memory_of(output);
-        const Array values(buffers, Place::Host, type_of(is_double(desc.sample_type), false), window);
+        const Array values(buffers, Place::Host, type_of(is_double(desc.sample_type), false),
+                           window);
         plan_ = gpuship::make_spectrum(context, desc_, window.empty() ? nullptr : values.data(),
                                        values.bytes());
         int64_t bins = 0;
@@ -74,9 +75,10 @@ private:
                 signal[at(index / samples)][at(index % samples)];
         }
         const Array input(buffers_, input_, desc_.sample_type, laid_out);
-        const Array output(buffers_, output_,
-                           type_of(is_double(desc_.sample_type), desc_.output == GPU_SPECTRUM_COMPLEX),
-                           desc_.channels * output_stride * bins);
+        const Array output(
+            buffers_, output_,
+            type_of(is_double(desc_.sample_type), desc_.output == GPU_SPECTRUM_COMPLEX),
+            desc_.channels * output_stride * bins);
         int64_t produced = -1;
         REQUIRE_OK(execute(get(), input.data(), input.bytes(), samples, output.data(),
                            output.bytes(), rows + 1, &produced));
@@ -86,7 +88,8 @@ private:
         Values found = output.read();
         Channels result(at(desc_.channels));
         for (int64_t index = 0; index < desc_.channels * rows; ++index) {
-            const auto row = found.begin() + offset(index / rows, index % rows, output_stride) * bins;
+            const auto row =
+                found.begin() + offset(index / rows, index % rows, output_stride) * bins;
             Values& channel = result[at(index / rows)];
             channel.insert(channel.end(), row, row + bins);
             std::fill_n(row, bins, gap());
@@ -137,7 +140,8 @@ Channels frame_spectra(const gpu_spectrum_desc& desc, const Values& window, Valu
 // What the header says, but with power for decibels.
 Values expected_rows(const gpu_spectrum_desc& desc, const Values& window, const Values& signal) {
     const Channels frames = frame_spectra(desc, window, signal);
-    const size_t average = desc.average == GPU_SPECTRUM_AVERAGE_ALL ? frames.size() : at(desc.average);
+    const size_t average =
+        desc.average == GPU_SPECTRUM_AVERAGE_ALL ? frames.size() : at(desc.average);
     const bool doubles = !is_complex(desc.sample_type) && desc.scaling != GPU_SPECTRUM_SCALE_NONE;
     Values rows;
     for (size_t first = 0; first < frames.size(); first += average) {
@@ -147,8 +151,8 @@ Values expected_rows(const gpu_spectrum_desc& desc, const Values& window, const 
             for (size_t frame = first; frame < end; ++frame) {
                 power += std::norm(frames[frame][bin]) / static_cast<long double>(end - first);
             }
-            rows.push_back(desc.output == GPU_SPECTRUM_COMPLEX     ? frames[first][bin]
-                           : desc.output == GPU_SPECTRUM_MAGNITUDE ? std::sqrt(power)
+            rows.push_back(desc.output == GPU_SPECTRUM_COMPLEX                 ? frames[first][bin]
+                           : desc.output == GPU_SPECTRUM_MAGNITUDE             ? std::sqrt(power)
                            : doubles && bin != 0 && 2 * bin != at(desc.length) ? 2 * power
                                                                                : power);
         }
@@ -178,7 +182,9 @@ struct Case {
         // The stand-in would take long to poison the workspace of a plan for any size.
         desc.block_samples += on_real_gpu() || desc.block_samples != 0 ? 0 : frames * desc.hop;
         desc.flags = random.chance(40) ? GPU_SPECTRUM_CENTER_FRAMES : 0;
-        desc.flags |= is_complex(desc.sample_type) && random.chance(50) ? uint32_t{GPU_SPECTRUM_CENTER_BINS} : 0;
+        desc.flags |= is_complex(desc.sample_type) && random.chance(50)
+                          ? uint32_t{GPU_SPECTRUM_CENTER_BINS}
+                          : 0;
         const int64_t samples = random.between(0, desc.frame_length) + frames * desc.hop;
         if (desc.channel_layout == GPU_CHANNELS_PLANAR && random.chance(25)) {
             desc.input_channel_stride = samples + 1;

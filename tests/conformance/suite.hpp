@@ -88,7 +88,9 @@ public:
     explicit Worst(std::string what) : what_(std::move(what)) {}
     Worst(const Worst&) = delete;
     Worst& operator=(const Worst&) = delete;
-    ~Worst() { std::printf("worst %s: float %.2g, double %.2g\n", what_.c_str(), errors_[0], errors_[1]); }
+    ~Worst() {
+        std::printf("worst %s: float %.2g, double %.2g\n", what_.c_str(), errors_[0], errors_[1]);
+    }
 
     double note(int32_t type, double error) {
         double& worst = errors_.at(is_double(type) ? 1 : 0);

@@ -133,10 +133,9 @@ void queue_blocks(const void* given, const Launch& launch, CUstream stream) {
 #define EACH(name, Arguments, ...) CUfunc_st{"gpuship_" #name, queue_each<Arguments, __VA_ARGS__>},
 #define BLOCK(name, ...) \
     CUfunc_st{"gpuship_" #name, queue_blocks<__VA_ARGS__>, __VA_ARGS__::most_threads},
-// Fixing the length changes nothing but the speed, so the host spares itself those copies.
-#define TUNED(stem, Kernel, Real, held, fixed, threads, blocks, ...)                 \
+#define TUNED(stem, Kernel, Real, held, fixed, threads, blocks, ...)                    \
     CUfunc_st{"gpuship_" #stem "_" #Real "_" #held "_" #fixed "_" #threads "_" #blocks, \
-              queue_blocks<Kernel<PowerOfTwo<Real, held, 0, 1024, 1>>>, threads},
+              queue_blocks<Kernel<PowerOfTwo<Real, held, fixed, threads, blocks>>>, threads},
 #define MODULE(module) GPUSHIP_MODULE_##module(EACH, BLOCK, TUNED)
 
 std::array functions = {GPUSHIP_MODULES(MODULE)};

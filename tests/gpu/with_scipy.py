@@ -128,7 +128,7 @@ def filters() -> Iterable[Result]:
     context = Context(*sys.argv[1:3])
     random = np.random.default_rng(2)
     for count in [1, 4, 8, 9, 63, 255, 1000, 2000, 4095, 9000, 20_000, 112_561] * 5:
-        dtype = random.choice(list(TYPES))
+        dtype = str(random.choice(list(TYPES)))
         wide = dtype in ("float64", "complex128")
         tap_type = ["float32", "complex64", "float64", "complex128"][2 * wide + random.integers(2)]
         samples = noise(random, (2, int(random.integers(1000, 300_000))), dtype)
@@ -154,7 +154,7 @@ def spectra() -> Iterable[Result]:
     windows: list[Any] = ["hann", "boxcar", "hamming", "blackman", "blackmanharris", "flattop"]
     windows += ["bartlett", ("kaiser", 8.6), ("tukey", 0.25)]
     for number in range(180):
-        dtype = random.choice(list(TYPES))
+        dtype = str(random.choice(list(TYPES)))
         wide, is_iq = dtype in ("float64", "complex128"), dtype.startswith("complex")
         length = int(random.choice([64, 256, 400, 1009, 1024, 4096, 8192, 65_536]))
         frame = int(random.choice([length, length, length // 2 + 1]))

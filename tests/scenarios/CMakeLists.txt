@@ -7,7 +7,7 @@ gpuship_test_sources(driver_failures driver_failures.cpp)
 target_link_libraries(driver_failures PRIVATE gpuship)
 gpuship_add_cases(cudart driver_failures driver_failures.cpp)
 
-set(sources bundling.cpp cards.cpp commands.cpp files.cpp hosts.cpp real_files.cpp runtime.cpp)
+set(sources backends.cpp bundling.cpp cards.cpp commands.cpp files.cpp hosts.cpp real_files.cpp runtime.cpp)
 add_executable(scenarios)
 gpuship_test_sources(scenarios ${sources})
 target_link_libraries(scenarios PRIVATE gpuship_standin)

@@ -88,16 +88,16 @@ TEST_CASE("a card too old for our kernels is refused up front") {
     CHECK(setup.control.acquisitions == 0);
 }
 
-TEST_CASE("a card too new for one library fails that feature alone") {
+TEST_CASE("a card too new for one library fails that library alone") {
     use_fake_driver().cards[0].capability = 120;
     const App app;
     app.ship("12", "cublas", "cuda");
     app.ship("early", "cufft", "cuda");
     app.configure();
     REQUIRE_OK(gpu_feature_status(GPU_FEATURE_GEMM));
-    CHECK_FAILS(gpu_feature_status(GPU_FEATURE_FFT), DEVICE_UNSUPPORTED, "12.0", "cuFFT 11.0.2",
-                "Update the program");
-    CHECK(gpu_available() == 0);
+    // The built-in kernels serve the feature, but a program may ship cuFFT to call it itself.
+    REQUIRE_OK(gpu_feature_status(GPU_FEATURE_FFT));
+    CHECK_FAILS(availability(), DEVICE_UNSUPPORTED, "12.0", "cuFFT 11.0.2", "Update the program");
 }
 
 TEST_CASE("the best usable card is the default") {

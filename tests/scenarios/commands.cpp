@@ -57,7 +57,7 @@ TEST_CASE("the report has recent failures and stays plain valid text") {
     for (int count = 0; count < 100; ++count) {
         gpu_probe(count == 0 ? 8 : 9, nullptr);
     }
-    CHECK_FAILS(gpu_feature_status(GPU_FEATURE_FFT), NOT_SHIPPED);
+    CHECK_FAILS(gpu_feature_status(GPU_FEATURE_GEMM), NOT_SHIPPED);
     const std::string text = gpuship::report();
     CHECK_SAYS(text, "mode is 8", "(99 times): Invalid argument: mode is 9",
                "CUDA_DEVICE_ORDER=a\xEF\xBF\xBD[2J");
@@ -80,7 +80,7 @@ TEST_CASE("the self-test gives error and time and catches a silent library") {
         CHECK(check["milliseconds"].is_number());
         CHECK((check["backend"].is_null() || check["error"] < 1e-6));
     }
-    CHECK(names == "card fft filter gemm conv origins ");
+    CHECK(names == "card fft fft filter filter spectrum spectrum gemm conv origins ");
     setup.control.skip_work = true;
     CHECK_FAILS(gpu_selftest(GPU_FORMAT_TEXT, &text), WRONG_RESULT, "fft test");
     CHECK_SAYS(text, "Self-test failed", "FAILED  conv (cuDNN)");

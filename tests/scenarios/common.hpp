@@ -47,8 +47,10 @@ inline void bundle_from(const std::string& variant, const std::string& features,
     REQUIRE_MESSAGE(outcome.exit_code == 0, outcome.output);
 }
 
+// On cuFFT, whose loading and faults most scenarios are about.
 inline gpu_fft_desc small_fft(int64_t length = 8) {
     auto desc = sized<gpu_fft_desc>();
+    desc.backend = GPU_BACKEND_VENDOR;
     desc.lengths[0] = length;
     return desc;
 }

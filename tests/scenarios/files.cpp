@@ -26,7 +26,7 @@ TEST_CASE("hand-copied files work in each of the four folders") {
         app.ship("13", "", folder);
         const Outcome outcome = run_on_standins({"selftest", "--json", "--dir", utf8(app.root())});
         CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
-        CHECK(Json::parse(outcome.output)["checks"].size() == 6);
+        CHECK(Json::parse(outcome.output)["checks"].size() == 10);
     }
 }
 
@@ -84,7 +84,10 @@ TEST_CASE("a copy on the search path or in the working directory is never loaded
     auto options = sized<gpu_options>();
     options.required_features = GPU_FEATURE_FFT;
     app.configure(options);
-    CHECK_FAILS(availability(), LIBRARY_MISSING, app.text("cuda/13/" + cufft));
+    REQUIRE_OK(availability());
+    const gpu_fft_desc on_cufft = small_fft();
+    gpu_fft_plan plan = nullptr;
+    CHECK_FAILS(gpu_fft_create(gpuship::make_context().get(), &on_cufft, &plan), NOT_SHIPPED);
     CHECK_FALSE(is_loaded("cufft", 12));
 
     // In a child, whose loader has read the search path.

@@ -67,6 +67,7 @@ public:
         watch([&] { return gpu_gemm_destroy(gemm); });
         watch([&] { return gpu_conv_destroy(conv); });
         watch([&] { return gpu_filter_destroy(filter); });
+        watch([&] { return gpu_spectrum_destroy(spectrum); });
         watch([&] { return gpu_event_destroy(event); });
         watch([&] { return gpu_free(device); });
         watch([&] { return gpu_free(pinned); });
@@ -80,6 +81,7 @@ public:
     gpu_gemm_plan gemm = nullptr;
     gpu_conv_plan conv = nullptr;
     gpu_filter_plan filter = nullptr;
+    gpu_spectrum_plan spectrum = nullptr;
     gpu_event event = nullptr;
     void* device = nullptr;
     void* pinned = nullptr;
@@ -140,8 +142,10 @@ void memory_script(Steps& steps) {
     STEP(gpu_context_get_info(steps.context, &info));
 }
 
+template <int32_t Backend, int64_t Length>
 void fft_script(Steps& steps) {
-    gpu_fft_desc desc = small_fft(15);
+    gpu_fft_desc desc = small_fft(Length);
+    desc.backend = Backend;
     desc.kind = GPU_FFT_C2R;
     desc.max_batch = 30;
     open(steps, 10'000);
@@ -169,17 +173,32 @@ void conv_script(Steps& steps) {
     STEP(gpu_conv_execute(steps.conv, 2, &in, bytes, &out, bytes));
 }
 
+template <int32_t Backend, int64_t Taps>
 void filter_script(Steps& steps) {
     auto desc = sized<gpu_filter_desc>();
+    desc.backend = Backend;
     desc.block_frames = 50;
     open(steps, 0);
-    STEP(gpu_filter_create(steps.context, &desc, &in, bytes, 5, &steps.filter));
+    STEP(gpu_filter_create(steps.context, &desc, &in, bytes, Taps, &steps.filter));
     STEP(gpu_filter_execute(steps.filter, GPU_FILTER_SAME, &in, bytes, 100, &out, bytes, 100,
                             nullptr));
     STEP(gpu_filter_process(steps.filter, &in, bytes, 130, &out, bytes, 130, nullptr));
     STEP(gpu_filter_set_taps(steps.filter, &in, bytes, 3));
     STEP(gpu_filter_flush(steps.filter, &out, bytes, 100, nullptr));
     STEP(gpu_filter_reset(steps.filter));
+}
+
+template <int32_t Backend>
+void spectrum_script(Steps& steps) {
+    auto desc = sized<gpu_spectrum_desc>();
+    desc.backend = Backend;
+    desc.frame_length = desc.block_samples = 64;
+    desc.average = 2;
+    open(steps, 0);
+    STEP(gpu_spectrum_create(steps.context, &desc, nullptr, 0, &steps.spectrum));
+    STEP(gpu_spectrum_execute(steps.spectrum, &in, bytes, 70, &out, bytes, 9, nullptr));
+    STEP(gpu_spectrum_process(steps.spectrum, &in, bytes, 200, &out, bytes, 9, nullptr));
+    STEP(gpu_spectrum_flush(steps.spectrum, &out, bytes, 9, nullptr));
 }
 
 void support_script(Steps& steps) {
@@ -190,8 +209,15 @@ void support_script(Steps& steps) {
     gpu_text_free(text);
 }
 
-constexpr std::array<Script, 5> scripts = {memory_script, fft_script, gemm_script, conv_script,
-                                           filter_script};
+constexpr std::array<Script, 9> scripts = {memory_script,
+                                           fft_script<GPU_BACKEND_VENDOR, 15>,
+                                           fft_script<GPU_BACKEND_BUILTIN, 17>,
+                                           gemm_script,
+                                           conv_script,
+                                           filter_script<GPU_BACKEND_VENDOR, 5>,
+                                           filter_script<GPU_BACKEND_BUILTIN, 9>,
+                                           spectrum_script<GPU_BACKEND_VENDOR>,
+                                           spectrum_script<GPU_BACKEND_BUILTIN>};
 
 struct Sweep : Working {
     Sweep() {
@@ -286,7 +312,8 @@ TEST_CASE("the report and the self-test survive a failed allocation") {
 
 TEST_CASE("executing allocates nothing and a device call does not wait") {
     const Sweep sweep;
-    for (const int32_t memory : {GPU_MEMORY_HOST, GPU_MEMORY_DEVICE}) {
+    for (const int variant : {0, 1, 2, 3}) {
+        const int32_t memory = variant % 2 == 0 ? GPU_MEMORY_HOST : GPU_MEMORY_DEVICE;
         const auto context = gpuship::make_context();
         const auto device = gpuship::device_alloc(context.get(), 2 * bytes);
         void* source = memory == GPU_MEMORY_HOST ? &in : device.get();
@@ -301,10 +328,17 @@ TEST_CASE("executing allocates nothing and a device call does not wait") {
             memory;
         conv.input_memory = conv.output_memory = filter.input_memory = filter.output_memory =
             memory;
+        auto spectrum = sized<gpu_spectrum_desc>();
+        spectrum.frame_length = spectrum.block_samples = 30;
+        spectrum.average = 2;
+        spectrum.input_memory = spectrum.output_memory = memory;
+        fft.backend = filter.backend = spectrum.backend =
+            variant < 2 ? GPU_BACKEND_VENDOR : GPU_BACKEND_BUILTIN;
+        const auto spectrum_plan = gpuship::make_spectrum(context.get(), spectrum);
         const auto fft_plan = gpuship::make_fft(context.get(), fft);
         const auto gemm_plan = gpuship::make_gemm(context.get(), gemm);
         const auto conv_plan = gpuship::make_conv(context.get(), conv, &in, 12);
-        const auto filter_plan = gpuship::make_filter(context.get(), filter, &in, bytes, 5);
+        const auto filter_plan = gpuship::make_filter(context.get(), filter, &in, bytes, 50);
 
         const auto before = std::tuple(allocations, sweep.control.acquisitions);
         const int64_t waits = sweep.control.waits;
@@ -315,6 +349,8 @@ TEST_CASE("executing allocates nothing and a device call does not wait") {
         STEP(gpu_conv_execute(conv_plan.get(), 7, source, bytes, target, bytes));
         STEP(
             gpu_filter_process(filter_plan.get(), source, bytes, 100, target, bytes, 100, nullptr));
+        STEP(gpu_spectrum_process(spectrum_plan.get(), source, bytes, 100, target, bytes, 9,
+                                  nullptr));
         REQUIRE_OK(steps.status);
         CHECK((std::tuple(allocations, sweep.control.acquisitions) == before));
         CHECK((sweep.control.waits == waits) == (memory == GPU_MEMORY_DEVICE));

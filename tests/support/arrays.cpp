@@ -25,7 +25,9 @@ void store(const Values& values, bool complex, unsigned char* target) {
 
 bool is_integer(int32_t type) { return type >= GPU_INT8; }
 
-int full_scale(int32_t type) { return type == GPU_INT16 || type == GPU_COMPLEX_INT16 ? 32768 : 128; }
+int full_scale(int32_t type) {
+    return type == GPU_INT16 || type == GPU_COMPLEX_INT16 ? 32768 : 128;
+}
 
 void store_integers(const Values& values, int32_t type, unsigned char* target) {
     const int offset = type == GPU_UINT8 || type == GPU_COMPLEX_UINT8 ? 128 : 0;

@@ -1,6 +1,6 @@
 # Pure functions, as tables.
 
-set(sources choice.cpp documents.cpp images.cpp shapes.cpp verdict.cpp)
+set(sources choice.cpp documents.cpp images.cpp kernels.cpp shapes.cpp verdict.cpp)
 add_executable(unit_tests)
 gpuship_test_sources(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE gpuship_objects fake_cudart)

@@ -1,0 +1,152 @@
+/* spectrogram IN.wav OUT.bmp
+ *
+ * Draws a recording's spectrogram: time from left to right, frequency from 0 up to half the sample
+ * rate, and the top 80 dB from black through red to white. The recording is streamed as 16-bit
+ * samples, so it may be of any length; its first channel is drawn. It needs no NVIDIA file.
+ *
+ * Exit codes: 0 done, 1 the GPU is off or failed, 2 bad arguments or files. */
+#include <gpuship/gpuship.h>
+#include <sndfile.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DONE = 0, NO_GPU = 1, BAD_INPUT = 2 };
+enum { FRAME = 512, HOP = 128, BINS = FRAME / 2 + 1, BLOCK = 1 << 16 };
+enum { MOST_COLUMNS = 1200, RANGE_DB = 80 };
+
+typedef struct {
+    SNDFILE* file;
+    SF_INFO info;
+    float* read;
+    short samples[BLOCK];
+    float columns[MOST_COLUMNS][BINS];
+    int64_t width;
+    gpu_context context;
+    gpu_spectrum_plan plan;
+} Job;
+
+static int complain(int code, const char* subject, const char* problem) {
+    (void)fprintf(stderr, "%s: %s\n", subject, problem);
+    return code;
+}
+
+static float clamped(float value, float least, float most) {
+    return value > most ? most : value > least ? value : least;
+}
+
+/* Returns how many samples of the first channel are now in job->samples. */
+static sf_count_t read_block(Job* job) {
+    const sf_count_t count = sf_readf_float(job->file, job->read, BLOCK);
+    for (sf_count_t index = 0; index < count; ++index) {
+        const float sample = job->read[index * job->info.channels];
+        job->samples[index] = (short)clamped(sample * 32768, -32768, 32767);
+    }
+    return count;
+}
+
+static gpu_status analyse(Job* job) {
+    /* A long recording has more frames than the picture has columns, so they are averaged. */
+    const int64_t frames = job->info.frames / HOP + 1;
+    const gpu_spectrum_desc desc = {.struct_size = sizeof desc,
+                                    .flags = GPU_SPECTRUM_CENTER_FRAMES,
+                                    .sample_type = GPU_INT16,
+                                    .output = GPU_SPECTRUM_DECIBELS,
+                                    .frame_length = FRAME,
+                                    .hop = HOP,
+                                    .average = (frames + MOST_COLUMNS - 1) / MOST_COLUMNS,
+                                    .block_samples = BLOCK};
+    gpu_status status = gpu_context_create(NULL, &job->context);
+    if (status == GPU_OK) {
+        status = gpu_spectrum_create(job->context, &desc, NULL, 0, &job->plan);
+    }
+    for (sf_count_t count = 1; status == GPU_OK && count > 0;) {
+        void* next = job->columns + job->width;
+        const int64_t room = MOST_COLUMNS - job->width;
+        const uint64_t bytes = (uint64_t)room * sizeof job->columns[0];
+        int64_t rows = 0;
+        count = read_block(job);
+        status = count > 0 ? gpu_spectrum_process(job->plan, job->samples, sizeof job->samples,
+                                                  count, next, bytes, room, &rows)
+                           : gpu_spectrum_flush(job->plan, next, bytes, room, &rows);
+        job->width += rows;
+    }
+    return status;
+}
+
+static void put_words(FILE* file, const uint32_t* words, size_t count) {
+    for (size_t byte = 0; byte < 4 * count; ++byte) {
+        (void)fputc((int)(words[byte / 4] >> (8 * (byte % 4)) & 255), file);
+    }
+}
+
+/* A bitmap with a palette, whose rows run from the bottom up and are padded to four bytes. */
+static int draw(const Job* job, const char* path) {
+    FILE* file = fopen(path, "wb");
+    if (file == NULL) {
+        return complain(BAD_INPUT, path, "it cannot be written");
+    }
+    const uint32_t width = (uint32_t)job->width;
+    const uint32_t pitch = (width + 3) / 4 * 4;
+    const uint32_t start = 54 + 4 * 256;
+    const uint32_t header[13] = {start + pitch * BINS, 0, start, 40, width, BINS, 1 | 8 << 16};
+    (void)fputs("BM", file);
+    put_words(file, header, 13);
+    for (int level = 0; level < 256; ++level) {
+        uint32_t colour = 0;
+        for (int part = 0; part < 3; ++part) {
+            colour = colour << 8 | (uint32_t)clamped((float)(3 * level - 255 * part), 0, 255);
+        }
+        put_words(file, &colour, 1);
+    }
+    float loudest = -300 + RANGE_DB;
+    for (uint32_t index = 0; index < width * BINS; ++index) {
+        const float value = job->columns[index / BINS][index % BINS];
+        loudest = value > loudest ? value : loudest;
+    }
+    for (uint32_t index = 0; index < pitch * BINS; ++index) {
+        const float below = loudest - job->columns[index % pitch][index / pitch];
+        (void)fputc((int)(255 * clamped(1 - below / RANGE_DB, 0, 1)), file);
+    }
+    const int failed = ferror(file);
+    if (fclose(file) != 0 || failed) {
+        return complain(BAD_INPUT, path, "it could not be written in full");
+    }
+    printf("Drew %u columns of %d bins, up to %d Hz, in %s.\n", (unsigned)width, BINS,
+           job->info.samplerate / 2, path);
+    return DONE;
+}
+
+static int run(Job* job, const char* sound_path, const char* picture_path) {
+    if (strcmp(sound_path, picture_path) == 0) {
+        return complain(BAD_INPUT, picture_path, "the output would overwrite the input");
+    }
+    job->file = sf_open(sound_path, SFM_READ, &job->info);
+    if (job->file == NULL || job->info.frames == 0) {
+        return complain(BAD_INPUT, sound_path, job->file ? "it is empty" : sf_strerror(NULL));
+    }
+    job->read = malloc(sizeof(float) * BLOCK * (size_t)job->info.channels);
+    if (job->read == NULL) {
+        return complain(BAD_INPUT, sound_path, "out of memory");
+    }
+    if (gpu_feature_status(GPU_FEATURE_FFT) != GPU_OK) {
+        return complain(NO_GPU, "The GPU is off", gpu_last_error_message());
+    }
+    return analyse(job) == GPU_OK ? draw(job, picture_path)
+                                  : complain(NO_GPU, "The GPU failed", gpu_last_error_message());
+}
+
+int main(int argc, char** argv) {
+    if (argc != 3) {
+        return complain(BAD_INPUT, "usage", "spectrogram IN.wav OUT.bmp");
+    }
+    static Job job;
+    const int code = run(&job, argv[1], argv[2]);
+    gpu_spectrum_destroy(job.plan);
+    gpu_context_destroy(job.context);
+    free(job.read);
+    if (job.file != NULL) {
+        sf_close(job.file);
+    }
+    return code;
+}

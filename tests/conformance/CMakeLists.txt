@@ -1,7 +1,8 @@
 # One suite, run against the stand-ins and against a real GPU. Only the second shows that GPU code
 # works; without one its cases are skipped.
 
-set(sources arguments.cpp context.cpp conv.cpp fft.cpp filter.cpp gemm.cpp guest.cpp large.cpp soak.cpp)
+set(sources arguments.cpp context.cpp conv.cpp fft.cpp filter.cpp gemm.cpp guest.cpp large.cpp soak.cpp
+            spectrum.cpp)
 add_library(conformance_objects OBJECT)
 gpuship_test_sources(conformance_objects ${sources})
 # The oracles' loops are here.
@@ -18,4 +19,16 @@ gpuship_test_sources(conformance_gpu on_gpu.cpp)
 target_link_libraries(conformance_gpu PRIVATE conformance_objects gpuship)
 if(NOT CMAKE_CROSSCOMPILING AND NOT GPUSHIP_SANITIZE)
     gpuship_add_cases(gpu conformance_gpu ${sources})
+endif()
+
+# The same on a real GPU with less shared memory than it has. scripts/gpu-test.sh runs it.
+if(NOT WIN32 AND NOT GPUSHIP_SANITIZE)
+    set(limit _ZN7gpuship6driver19shared_memory_limitERKNS0_11DeviceFactsE)
+    set(launch _ZN7gpuship6driver6launchEP9CUfunc_stRKNS0_4GridEPKvP11CUstream_st)
+    add_executable(conformance_small_card)
+    gpuship_test_sources(conformance_small_card on_gpu.cpp small_card.cpp)
+    target_compile_definitions(conformance_small_card PRIVATE LIMIT_SYMBOL="${limit}" LAUNCH_SYMBOL="${launch}")
+    target_link_options(conformance_small_card PRIVATE LINKER:--wrap=${limit},--wrap=${launch})
+    target_link_libraries(conformance_small_card PRIVATE conformance_objects gpuship_objects)
+    gpuship_link_cudart(conformance_small_card)
 endif()

@@ -31,3 +31,17 @@ function(gpuship_precompile_standard_headers target)
         <functional> <map> <memory> <mutex> <optional> <span> <string> <thread> <variant> <vector>
         ${ARGN})
 endfunction()
+
+# Compiles the sources of each folder as one, which takes half the time. So the private names of
+# files in one folder must differ.
+function(gpuship_join_sources target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${GPUSHIP_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source IN LISTS sources)
+        get_filename_component(folder "${source}" ABSOLUTE)
+        get_filename_component(folder "${folder}" DIRECTORY)
+        get_filename_component(group "${folder}" NAME)
+        set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+    target_compile_options(${target} PRIVATE $<$<BOOL:${MINGW}>:-Wa,-mbig-obj>)
+endfunction()

@@ -11,6 +11,7 @@ a group that has a finding, or whose private names collide, is split, down to si
 import argparse
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -19,7 +20,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-GCC_ONLY = {"-fno-gnu-unique", "-fno-keep-inline-dllexport", "-Wno-restrict", "-Winvalid-pch"}
+GCC_ONLY = {
+    "-fno-gnu-unique",
+    "-fno-keep-inline-dllexport",
+    "-Wno-restrict",
+    "-Winvalid-pch",
+    "-Wa,-mbig-obj",
+}
 
 Options = tuple[str, ...]
 
@@ -45,6 +52,13 @@ def clang_options(command: str) -> Options:
         elif word not in GCC_ONLY:
             options.append(word)
     return tuple(options)
+
+
+def sources_of(file: Path) -> list[Path]:
+    """The file itself, or those that a unity build has joined in it."""
+    if file.parent.name != "Unity":
+        return [file]
+    return [Path(name) for name in re.findall(r'#include "(.*)"', file.read_text(encoding="utf-8"))]
 
 
 def tidy(source: Path, options: Options) -> subprocess.CompletedProcess[str]:
@@ -81,13 +95,13 @@ def main() -> int:
     groups: dict[tuple[Path, str, Options], list[Path]] = {}
     for build in arguments.builds:
         for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8")):
-            source = Path(entry["file"])
-            is_ours = source.suffix in (".c", ".cpp") and ROOT / "build" not in source.parents
-            is_wanted = any(text in str(source) for text in arguments.only)
-            if is_ours and is_wanted and source not in seen:
-                seen.add(source)
-                key = (source.parent, source.suffix, clang_options(entry["command"]))
-                groups.setdefault(key, []).append(source)
+            for source in sources_of(Path(entry["file"])):
+                is_ours = source.suffix in (".c", ".cpp") and ROOT / "build" not in source.parents
+                is_wanted = any(text in str(source) for text in arguments.only)
+                if is_ours and is_wanted and source not in seen:
+                    seen.add(source)
+                    key = (source.parent, source.suffix, clang_options(entry["command"]))
+                    groups.setdefault(key, []).append(source)
     largest_first = sorted(groups, key=lambda key: -len(groups[key]))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         faulty = sum(pool.map(lambda key: count_faulty(groups[key], key[2]), largest_first))

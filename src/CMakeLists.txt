@@ -11,7 +11,8 @@ file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp platform/${system}/command
 list(REMOVE_ITEM sources ${command_sources} "${CMAKE_CURRENT_SOURCE_DIR}/platform/own_runtime.cpp")
 list(APPEND sources ${GPUSHIP_KERNELS_SOURCE})
 
-set_source_files_properties(${GPUSHIP_KERNELS_SOURCE} PROPERTIES GENERATED ON SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(${GPUSHIP_KERNELS_SOURCE} PROPERTIES GENERATED ON SKIP_PRECOMPILE_HEADERS ON
+                            SKIP_UNITY_BUILD_INCLUSION ON)
 list(JOIN GPUSHIP_MACHINE_CODE , machine_code)
 list(JOIN GPUSHIP_PTX , ptx)
 set_source_files_properties(probe/facts.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -44,6 +45,7 @@ function(add_objects name)
     # A "unique" symbol would be shared by every copy of gpuship in a process.
     target_compile_options(${name} PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU>,$<PLATFORM_ID:Linux>>:-fno-gnu-unique>)
     gpuship_precompile_standard_headers(${name})
+    gpuship_join_sources(${name})
 endfunction()
 
 add_objects(gpuship_objects)
@@ -61,7 +63,10 @@ add_library(gpuship_cli_objects OBJECT ${command_sources})
 target_link_libraries(gpuship_cli_objects PUBLIC gpuship_objects $<$<BOOL:${WIN32}>:shell32>
                       PRIVATE gpuship_cli11 gpuship_json)
 gpuship_use_static_runtime(gpuship_cli_objects)
-gpuship_precompile_standard_headers(gpuship_cli_objects <fstream> <set>)
+gpuship_join_sources(gpuship_cli_objects)
+set_source_files_properties(cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# It waits for disks and drivers, so its size and the compiler's time matter more than its speed.
+target_compile_options(gpuship_cli_objects PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-O1>)
 
 # The command holds its own copy of the library, so that it can be shipped alone.
 add_executable(gpuship_cli)

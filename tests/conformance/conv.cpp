@@ -7,7 +7,7 @@ using namespace testing;
 
 namespace {
 
-struct Case {
+struct Layer {
     gpu_conv_desc desc = sized<gpu_conv_desc>();
     int64_t batch = 1;
     bool has_bias = false;
@@ -38,7 +38,7 @@ struct Data {
 
 // With Real as long double this is the oracle; with the layer's own, the plain loop.
 template <typename Real>
-Values convolve_layer(const Case& test, const Data& data) {
+Values convolve_layer(const Layer& test, const Data& data) {
     const gpu_conv_desc& desc = test.desc;
     const Axis first(desc, 0);
     const Axis second(desc, 1);
@@ -89,7 +89,7 @@ struct Errors {
 };
 
 // The plan is made with other weights first, so that replacing them is tested every time.
-Errors run(gpu_context buffers, gpu_context context, Case test, Random& random) {
+Errors run(gpu_context buffers, gpu_context context, Layer test, Random& random) {
     gpu_conv_desc& desc = test.desc;
     desc.input_memory = memory_of(test.input_place);
     desc.output_memory = memory_of(test.output_place);
@@ -126,8 +126,8 @@ Errors run(gpu_context buffers, gpu_context context, Case test, Random& random) 
     return {relative_error(output.read(), expected), relative_error(plain, expected)};
 }
 
-Case random_case(Random& random, int64_t most_channels, int64_t most_batch) {
-    Case test;
+Layer random_case(Random& random, int64_t most_channels, int64_t most_batch) {
+    Layer test;
     gpu_conv_desc& desc = test.desc;
     desc.type = random.pick({GPU_FLOAT32, GPU_FLOAT64});
     desc.flags = static_cast<uint32_t>(random.between(0, 3));
@@ -158,7 +158,7 @@ Case random_case(Random& random, int64_t most_channels, int64_t most_batch) {
     return test;
 }
 
-void check(gpu_context buffers, gpu_context context, const Case& test, Random& random,
+void check(gpu_context buffers, gpu_context context, const Layer& test, Random& random,
            Worst& worst) {
     const gpu_conv_desc& desc = test.desc;
     INFO("type ", desc.type, " layout ", desc.channel_layout, " channels ", desc.input_channels,
@@ -171,8 +171,8 @@ void check(gpu_context buffers, gpu_context context, const Case& test, Random& r
 }
 
 // The kind of layer for which cuDNN would choose TF32 by itself.
-Case tensor_core_case(int32_t layout, int64_t channels, int64_t kernel) {
-    Case test;
+Layer tensor_core_case(int32_t layout, int64_t channels, int64_t kernel) {
+    Layer test;
     test.desc.type = GPU_FLOAT32;
     test.desc.channel_layout = layout;
     test.desc.groups = 1;
@@ -237,7 +237,7 @@ TEST_CASE("conv uses TF32 only when allowed") {
     Worst worst("conv of wide layers, over a plain loop's");
     double worst_rounded = 0;
     for (int variant = 0; variant < 8; ++variant) {
-        Case test =
+        Layer test =
             tensor_core_case(variant % 2, variant / 2 % 2 == 0 ? 64 : 128, variant < 4 ? 3 : 1);
         check(context.get(), context.get(), test, random, worst);
         test.desc.flags = GPU_CONV_ALLOW_TF32;

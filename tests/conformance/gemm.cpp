@@ -27,7 +27,7 @@ struct Matrix {
     }
 };
 
-struct Case {
+struct Product {
     gpu_gemm_desc desc = sized<gpu_gemm_desc>();
     int64_t batch = 1;
     bool messy = false;
@@ -37,7 +37,7 @@ struct Case {
     std::array<Place, 3> places{};
 };
 
-Matrix make_matrix(const Case& test, Random& random, int64_t rows, int64_t columns, int32_t op,
+Matrix make_matrix(const Product& test, Random& random, int64_t rows, int64_t columns, int32_t op,
                    bool broadcast) {
     Matrix matrix{rows, columns, op, (test.desc.order == GPU_ROW_MAJOR) == (op == GPU_OP_NONE),
                   0,    0,       {}};
@@ -59,7 +59,7 @@ Matrix make_matrix(const Case& test, Random& random, int64_t rows, int64_t colum
 
 // With Real as long double this is the oracle; with the product's own, the plain loop.
 template <typename Real>
-Values multiply(const Case& test, const Matrix& a, const Matrix& b, const Matrix& c) {
+Values multiply(const Product& test, const Matrix& a, const Matrix& b, const Matrix& c) {
     using Number = std::complex<Real>;
     const auto number = [](long double real, long double imag) {
         return Number(static_cast<Real>(real), static_cast<Real>(imag));
@@ -82,13 +82,13 @@ Values multiply(const Case& test, const Matrix& a, const Matrix& b, const Matrix
     return result;
 }
 
-struct Errors {
+struct ProductErrors {
     double ours;
     double plain_loop;
 };
 
 // C starts as NaNs if beta is zero, and so do A and B if alpha is.
-Errors run(gpu_context buffers, gpu_context context, Case test, Random& random) {
+ProductErrors run(gpu_context buffers, gpu_context context, Product test, Random& random) {
     gpu_gemm_desc& desc = test.desc;
     const Matrix a = make_matrix(test, random, desc.m, desc.k, desc.op_a,
                                  (desc.flags & GPU_GEMM_BROADCAST_A) != 0);
@@ -130,8 +130,8 @@ Errors run(gpu_context buffers, gpu_context context, Case test, Random& random) 
 }
 
 // Sides start at `least`, since the errors of a handful of elements say little.
-Case random_case(Random& random, int64_t least, int64_t most, int64_t most_batch) {
-    Case test;
+Product random_case(Random& random, int64_t least, int64_t most, int64_t most_batch) {
+    Product test;
     gpu_gemm_desc& desc = test.desc;
     desc.type = static_cast<int32_t>(random.between(GPU_FLOAT32, GPU_COMPLEX128));
     desc.order = random.pick({GPU_ROW_MAJOR, GPU_COLUMN_MAJOR});
@@ -155,12 +155,12 @@ Case random_case(Random& random, int64_t least, int64_t most, int64_t most_batch
     return test;
 }
 
-void check(gpu_context buffers, gpu_context context, const Case& test, Random& random,
+void check(gpu_context buffers, gpu_context context, const Product& test, Random& random,
            Worst& worst) {
     const gpu_gemm_desc& desc = test.desc;
     INFO("type ", desc.type, " order ", desc.order, " ops ", desc.op_a, desc.op_b, " flags ",
          desc.flags, " batch ", test.batch, " sizes ", desc.m, "x", desc.n, "x", desc.k);
-    const Errors errors = run(buffers, context, test, random);
+    const ProductErrors errors = run(buffers, context, test, random);
     CHECK(errors.ours <= four_times(errors.plain_loop, desc.type));
     worst.note(desc.type, errors.ours == 0 ? 0 : errors.ours / errors.plain_loop);
 }
@@ -172,7 +172,7 @@ TEST_CASE("gemm matches BLAS in random types and layouts") {
     Random random(11);
     Worst worst("gemm, over a plain loop's");
     for (int count = by_machine(200, 500); count > 0; --count) {
-        Case test = random_case(random, 6, by_machine(20, 70), 5);
+        Product test = random_case(random, 6, by_machine(20, 70), 5);
         // Products with a vector, which cuBLAS sends to other kernels.
         if (count % 10 == 0) {
             (count % 20 == 0 ? test.desc.m : test.desc.n) = 1;
@@ -188,8 +188,8 @@ TEST_CASE("gemm goes in tiles under a memory limit") {
     Random random(12);
     Worst worst("gemm in tiles, over a plain loop's");
     for (int count = by_machine(12, 30); count > 0; --count) {
-        Case test = count % 2 == 0 ? random_case(random, 65, by_machine(140, 260), 2)
-                                   : random_case(random, 8, 16, 400);
+        Product test = count % 2 == 0 ? random_case(random, 65, by_machine(140, 260), 2)
+                                      : random_case(random, 8, 16, 400);
         test.places.at(at(count % 3)) = Place::Host;
         check(buffers.get(), context.get(), test, random, worst);
     }
@@ -200,7 +200,7 @@ TEST_CASE("gemm reads nothing that a zero multiplies") {
     Random random(13);
     Worst worst("gemm with zeros, over a plain loop's");
     for (int variant = 0; variant < 96; ++variant) {
-        Case test = random_case(random, 8, 20, 3);
+        Product test = random_case(random, 8, 20, 3);
         test.beta = {random.pick({0.0, 1.0, -2.0}), 0};
         if (variant % 4 == 0) {
             test.alpha = {0, 0};
@@ -219,10 +219,10 @@ TEST_CASE("gemm uses TF32 only when allowed") {
         skip("needs a card with TF32");
     }
     Random random(14);
-    Case test;
+    Product test;
     test.desc.type = GPU_FLOAT32;
     test.desc.m = test.desc.n = test.desc.k = 256;
-    const Errors exact = run(context.get(), context.get(), test, random);
+    const ProductErrors exact = run(context.get(), context.get(), test, random);
     CHECK(exact.ours <= 4 * exact.plain_loop);
     test.desc.flags = GPU_GEMM_ALLOW_TF32;
     const double rounded = run(context.get(), context.get(), test, random).ours;

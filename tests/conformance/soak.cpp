@@ -19,16 +19,24 @@ public:
     explicit Workload(const std::vector<gpuship::Context>& contexts)
         : contexts_(contexts), input_(2 * longest, 0.5F), output_(2 * longest) {}
 
-    // A plan of this length, and calls of every other kind: at least ten in all.
-    void step(int64_t length) {
-        gpu_context context = contexts_[at(length) % contexts_.size()].get();
+    void transform(gpu_context context, int64_t length, int32_t backend) {
         const uint64_t bytes = input_.size() * 4;
         auto fft = sized<gpu_fft_desc>();
         fft.lengths[0] = length;
+        fft.backend = backend;
         gpuship::check(gpu_fft_execute(gpuship::make_fft(context, fft).get(), GPU_FFT_FORWARD, 1,
                                        input_.data(), bytes, output_.data(), bytes));
         wrong_ += std::abs(output_[0] / static_cast<float>(length) - 0.5F) < 1e-4 ? 0 : 1;
+    }
 
+    // A plan of this length, and calls of every other kind: at least ten in all.
+    void step(int64_t length) {
+        gpu_context context = contexts_[at(length) % contexts_.size()].get();
+        transform(context, length, GPU_BACKEND_BUILTIN);
+        // The driver takes 40 ms to compile cuFFT's kernels for a new length, one at a time.
+        if (length % 19 == 0) {
+            transform(context, length, GPU_BACKEND_VENDOR);
+        }
         const gpuship::Memory memory = gpuship::device_alloc(context, 1024);
         const gpuship::Event event = gpuship::make_event(context);
         gpuship::check(gpu_copy_to_device(context, memory.get(), input_.data(), 1024));
@@ -63,6 +71,11 @@ private:
         gpuship::check(
             gpu_filter_process(gpuship::make_filter(context, filter, input_.data(), bytes, 9).get(),
                                input_.data(), bytes, 100, output_.data(), bytes, 100, nullptr));
+        auto spectrum = sized<gpu_spectrum_desc>();
+        spectrum.frame_length = spectrum.block_samples = 64;
+        gpuship::check(gpu_spectrum_process(gpuship::make_spectrum(context, spectrum).get(),
+                                            input_.data(), bytes, 200, output_.data(), bytes, 9,
+                                            nullptr));
     }
 
     const std::vector<gpuship::Context>& contexts_;

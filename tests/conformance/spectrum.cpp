@@ -160,12 +160,12 @@ Values expected_rows(const gpu_spectrum_desc& desc, const Values& window, const 
     return rows;
 }
 
-struct Case {
+struct Analysis {
     gpu_spectrum_desc desc = sized<gpu_spectrum_desc>();
     Values window;
     Channels signal;
 
-    Case(int32_t backend, int64_t length, int64_t frames, Random& random) {
+    Analysis(int32_t backend, int64_t length, int64_t frames, Random& random) {
         desc.backend = backend;
         desc.sample_type = static_cast<int32_t>(random.between(GPU_FLOAT32, GPU_COMPLEX_INT16));
         desc.output = static_cast<int32_t>(random.between(0, 3));
@@ -248,7 +248,7 @@ int64_t random_length(Random& random) {
     return random.pick({1, 2, 7, 30, 32, 64, 64, 100, 128, 128, 131, 256});
 }
 
-gpu_spectrum_desc plain_desc(int32_t backend, int64_t length) {
+gpu_spectrum_desc plain_spectrum(int32_t backend, int64_t length) {
     auto desc = sized<gpu_spectrum_desc>();
     desc.backend = backend;
     desc.sample_type = GPU_FLOAT32;
@@ -266,7 +266,7 @@ TEST_CASE("spectrum follows its definition on whole signals") {
         Worst worst(on_backend("spectrum, whole", backend));
         for (int count = by_machine(100, 400); count > 0; --count) {
             const int64_t length = random_length(random);
-            Case(backend, length, random.pick({0, 1, 9, by_machine(25, 700)}), random)
+            Analysis(backend, length, random.pick({0, 1, 9, by_machine(25, 700)}), random)
                 .check_whole(context.get(), context.get(), random, worst);
         }
     }
@@ -280,7 +280,7 @@ TEST_CASE("spectrum has built-in kernels for long frames on every card") {
         const auto context = gpuship::make_context();
         for (const int64_t length : {512, 1024, 2048, 4096, 6000, 8192, 16'384, 32'768}) {
             for (int count = by_machine(1, 8); count > 0; --count) {
-                Case test(GPU_BACKEND_BUILTIN, length, by_machine(1, 5), random);
+                Analysis test(GPU_BACKEND_BUILTIN, length, by_machine(1, 5), random);
                 test.desc.input_channel_stride = test.desc.output_channel_stride = 0;
                 test.check_whole(context.get(), context.get(), random, worst);
             }
@@ -295,7 +295,7 @@ TEST_CASE("spectrum goes in pieces under a memory limit") {
         Random random(53);
         Worst worst(on_backend("spectrum, in pieces", backend));
         for (int count = by_machine(8, 40); count > 0; --count) {
-            Case test(backend, random.pick({64, 100}), by_machine(100, 500), random);
+            Analysis test(backend, random.pick({64, 100}), by_machine(100, 500), random);
             test.desc.block_samples = 0;
             test.check_whole(buffers.get(), context.get(), random, worst);
         }
@@ -308,7 +308,7 @@ TEST_CASE("spectrum streamed in any blocks equals the whole") {
         Random random(54);
         Worst worst(on_backend("spectrum, streamed", backend));
         for (int count = by_machine(40, 200); count > 0; --count) {
-            const Case test(backend, random_length(random), 25, random);
+            const Analysis test(backend, random_length(random), 25, random);
             INFO(test.describe());
             const int64_t samples = std::ssize(test.signal[0]);
             const Place input = random_place(random);
@@ -359,7 +359,7 @@ TEST_CASE("spectrum has SciPy's windows") {
         // The symmetric window of 9 starts as the periodic one of 8.
         for (const int64_t length : {8, 9}) {
             CAPTURE(known.window);
-            gpu_spectrum_desc desc = plain_desc(GPU_BACKEND_DEFAULT, length);
+            gpu_spectrum_desc desc = plain_spectrum(GPU_BACKEND_DEFAULT, length);
             desc.flags = length == 9 ? GPU_SPECTRUM_SYMMETRIC_WINDOW : 0;
             desc.sample_type = GPU_COMPLEX128;
             desc.output = GPU_SPECTRUM_COMPLEX;
@@ -381,7 +381,7 @@ TEST_CASE("spectrum gives silence a floor and keeps a NaN within its rows") {
     for (const int32_t backend : fft_backends()) {
         for (const int64_t length : {64, 70}) {
             CAPTURE(backend);
-            gpu_spectrum_desc desc = plain_desc(backend, length);
+            gpu_spectrum_desc desc = plain_spectrum(backend, length);
             desc.output = GPU_SPECTRUM_DECIBELS;
             desc.frame_length = desc.hop = 41;
             const Spectrum spectrum(context.get(), context.get(), desc, Place::Device, Place::Host);
@@ -401,7 +401,7 @@ TEST_CASE("spectrum gives silence a floor and keeps a NaN within its rows") {
 
 TEST_CASE("spectrum keeps its precision over a long average and through a refused block") {
     const auto context = open(GPU_FEATURE_FFT);
-    gpu_spectrum_desc desc = plain_desc(GPU_BACKEND_DEFAULT, 1);
+    gpu_spectrum_desc desc = plain_spectrum(GPU_BACKEND_DEFAULT, 1);
     desc.average = GPU_SPECTRUM_AVERAGE_ALL;
     const Spectrum spectrum(context.get(), context.get(), desc, Place::Host, Place::Host);
     // In a float sum, each later frame would vanish beside the first.

@@ -157,6 +157,10 @@ void gemm_script(Steps& steps) {
     gpu_gemm_desc desc = small_gemm();
     desc.max_batch = 20;
     const gpu_scalar beta{1, 0};
+    gpu_library library = nullptr;
+    gpu_function function = nullptr;
+    STEP(gpu_library_load(GPU_LIBRARY_CUBLAS, 13, 0, &library));
+    STEP(gpu_library_symbol(library, "cublasCreate_v2", &function));
     open(steps, 8000);
     STEP(gpu_gemm(steps.context, &desc, nullptr, &in, bytes, &in, bytes, nullptr, &out, bytes));
     STEP(gpu_gemm_create(steps.context, &desc, &steps.gemm));

@@ -11,5 +11,6 @@ target_link_libraries(test_dft PRIVATE gpuship_eigen)
 add_library(test_support STATIC arrays.cpp checks.cpp dll_image.cpp sandbox.cpp system.cpp)
 target_include_directories(test_support PUBLIC .. ../../include)
 target_link_libraries(test_support PUBLIC gpuship_doctest test_dft gpuship_cuda_headers gpuship_json ${CMAKE_DL_LIBS})
-set_source_files_properties(sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
-    "GPUSHIP_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";GPUSHIP_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
+gpuship_join_sources(test_support)
+target_compile_definitions(test_support PRIVATE
+    "GPUSHIP_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"" "GPUSHIP_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")

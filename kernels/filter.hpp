@@ -78,7 +78,14 @@ struct FusedFilter : Core {
             const Segment segment = segment_of(block, arguments, own.seat);
             const Stretch stretch{segment.channel, job.begin + segment.first, Core::lanes(stages),
                                   arguments.paired * arguments.hop, endless};
-            if (!read_plain<Core::held>(job.signal, stretch, own.values)) {
+            if (read_plain<Core::held>(job.signal, stretch, own.values)) {
+                return;
+            }
+            // A small streamed block is all edges, and waits for each round of loads. The kernel
+            // that short filters get has the registers to make it one round.
+            if constexpr (Core::has_one_line && Core::held == 16) {
+                read_stretch<Core::held>(job.signal, stretch, own.values);
+            } else {
                 load_stretch<Core>(block, stages, job.signal, stretch, own);
             }
         });

@@ -62,9 +62,13 @@ FilterMethods builtin_methods(const FilterSpec& spec, int shared_limit) {
     }
     // The longest with which two segments in a row keep a NaN as near as filter.h promises.
     const int64_t longest = std::max<int64_t>(power_of_two_up_to(spec.max_taps * 9 / 2), 2048);
-    // Past 8192 a multiprocessor holds one block, which costs more than half of a transform does.
+    // Half of each transform is given up where more would not fit the card, and past 8192, where a
+    // multiprocessor holds only one block.
+    const int64_t half_useful = std::max<int64_t>(power_of_two_from(2 * spec.overlap()), 8192);
+    const bool is_tight = spec.overlap() <= 4096 || spec.overlap() > 1 << 20;
+    // A few lines leave the card idle whatever their length, and 2048 has the quickest kernel.
     const int64_t wanted = length_for_block(
-        spec, spec.overlap() <= 4096 ? std::min<int64_t>(longest, 8192) : longest, 256);
+        spec, is_tight ? std::min(longest, half_useful) : longest, spec.channels <= 2 ? 2048 : 256);
     const fft::Limits limits{spec.tap_type.is_double, shared_limit};
     // One kernel beats several even where two thirds of each transform are overlap.
     for (int64_t length = wanted; length == wanted || 2 * length >= 3 * spec.max_taps;

@@ -145,7 +145,12 @@ def filters() -> Iterable[Result]:
         pairs = zip(exact(samples), exact(taps), strict=True)
         expected = np.array([signal.convolve(x, h, name)[::decimation] for x, h in pairs])
         case = f"{dtype} through {count} of {tap_type}, {name}, decimation {decimation}"
-        yield "double" if wide else "float", error_of(found, expected), 1e-14 if wide else 1e-6, case
+        yield (
+            "double" if wide else "float",
+            error_of(found, expected),
+            1e-14 if wide else 1e-6,
+            case,
+        )
 
 
 def spectra() -> Iterable[Result]:

@@ -25,6 +25,7 @@ pack() {
     strip -o "$kit/lib/libgpuship.so.1" "$build/lib/libgpuship.so"
     ldd "$build/examples/reverb" | awk '$3 ~ /^\// && $1 !~ /^lib(c|m|stdc\+\+|gcc_s)\.so/ { print $3 }' |
         xargs cp --target-directory "$kit/lib"
+    "$root/tests/gpu/existing_cuda.sh" pack "$build" "$(toolkit_root)" "$kit"
     cp "$speech" "$kit/speech.wav"
     cp "$hall" "$kit/hall.wav"
 }
@@ -124,6 +125,7 @@ step_machine() {
     check "other copies on the search path" says 0 "Self-test passed" \
         env LD_LIBRARY_PATH="$search:${search//://lib64:}/lib64:$LD_LIBRARY_PATH" "$app/gpuship" selftest
     check "PyTorch loaded first" python3 "$root/tests/gpu/with_pytorch.py" "$kit/lib/libgpuship.so.1" "$app"
+    check "existing CUDA code" "$root/tests/gpu/existing_cuda.sh" run "$kit" "$app"
     check "NVTX ranges" nsight_sees_ranges
 }
 

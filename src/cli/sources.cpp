@@ -191,7 +191,7 @@ std::vector<Folder> find_folders(const Request& request) {
         std::set<Path> seen;
         search(root, 0, seen, folders);
     }
-    std::ranges::stable_partition(folders, [&](const Folder& folder) {
+    std::stable_partition(folders.begin(), folders.end(), [&](const Folder& folder) {
         return !platform::same_file(folder.path.parent_path(), request.last_resort);
     });
     return folders;

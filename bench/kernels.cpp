@@ -168,7 +168,7 @@ private:
     Action direct(Shape shape, int batch, bool from_spare = false) {
         constexpr std::array types = {CUFFT_C2C, CUFFT_R2C, CUFFT_C2R, CUFFT_Z2Z, CUFFT_D2Z};
         const cufftType type =
-            types.at(static_cast<size_t>(shape.kind + (shape.is_double ? 3 : 0)));
+            types.at(static_cast<size_t>(shape.kind) + (shape.is_double ? 3U : 0U));
         cufftHandle plan = 0;
         must(cufftPlanMany(&plan, static_cast<int>(shape.lengths.size()), shape.lengths.data(),
                            nullptr, 1, 0, nullptr, 1, 0, type, batch));

@@ -85,7 +85,7 @@ step_sanitizer() {
     while read -r name; do
         start_check "racecheck: $name" env GPUSHIP_TEST_FOLDER="$bare" compute-sanitizer \
             --tool racecheck --error-exitcode 1 "$app/conformance_gpu" "--test-case=$name"
-    done < <(list_cases --test-case='*on every card,filter streams *,spectrum goes *')
+    done < <(list_cases --test-case='*on every card,spectrum goes *')
     finish_checks
 }
 

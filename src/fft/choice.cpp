@@ -17,9 +17,6 @@ bool wins_at(int64_t length, bool is_real, const Limits& limits) {
                : length <= 32768 ? fit_tuned("pass", length, false, limits).has_value()
                                  : length <= (1 << 19);
     }
-    if (is_real && length % 2 != 0) {
-        return false;
-    }
     // cuFFT has a kernel for each short smooth length, but splits those near a second of audio
     // badly.
     return is_smooth(length) ? !limits.is_double && length > 32768 && length < 65536
@@ -34,7 +31,7 @@ bool cufft_is_faster(const Spec& spec, int shared_limit) {
         return false;
     }
     const std::span lengths(spec.lengths.data(), spec.rank);
-    if (std::ranges::min(lengths) < 32) {
+    if (std::ranges::min(lengths) < 32 || (spec.is_real() && lengths.back() % 2 != 0)) {
         return true;
     }
     // On cuFFT, complex-to-real input has to be copied first.

@@ -15,9 +15,11 @@
 
 #include "types.h"
 
-/* Features, as bits. Each is shipped as one NVIDIA library. */
+/* Features, as bits. Each is shipped as one NVIDIA library. GPU_FEATURE_FFT also works with none,
+ * on gpuship's own kernels, and so it does where its cuFFT is whole but not for this card or
+ * driver. */
 enum {
-    GPU_FEATURE_FFT = 1,  /* gpu_fft and gpu_filter; cuFFT */
+    GPU_FEATURE_FFT = 1,  /* gpu_fft, gpu_filter and gpu_spectrum; cuFFT */
     GPU_FEATURE_GEMM = 2, /* gpu_gemm; cuBLAS */
     GPU_FEATURE_CONV = 4  /* gpu_conv; cuDNN */
 };

@@ -3,8 +3,9 @@
  * Structs. Each begins with `struct_size`. Zero the struct, set `struct_size` to its sizeof, then
  * set what you need: zero is the default of every optional field. Structs grow only at the end, so
  * a program keeps working with a later gpuship. A program built against a later header works with
- * this gpuship too, as long as it leaves the newer fields zero. Structs that gpuship fills are
- * filled up to `struct_size`, with zeros in the fields that it does not know.
+ * this gpuship too, as long as it leaves the newer fields zero. A struct may end after any multiple
+ * of 8 bytes from 16 on, as a binding for another language may choose. Structs that gpuship fills
+ * are filled up to `struct_size`, with zeros in the fields that it does not know.
  *
  * Errors. A call that can fail returns a gpu_status (status.h). Besides the statuses that a
  * function lists, any of them may return GPU_ERROR_INVALID_ARGUMENT, GPU_ERROR_INVALID_HANDLE,

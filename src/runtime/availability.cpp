@@ -130,9 +130,7 @@ bool needs_library(const bundle::Feature& feature) {
     if ((chosen.target.required_features & feature.bit) == 0) {
         return false;
     }
-    // A program that only ships cuFFT may call it itself. One that names the feature needs no more
-    // than the feature.
-    if (feature.bit != GPU_FEATURE_FFT || loader::options().required_features == 0) {
+    if (feature.bit != GPU_FEATURE_FFT) {
         return true;
     }
     Problem absence;

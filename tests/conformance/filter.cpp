@@ -373,6 +373,27 @@ TEST_CASE("filter streams short blocks through long taps") {
     }
 }
 
+// Short enough for racecheck.
+TEST_CASE("filter has a partitioned method for short blocks on every card") {
+    const auto context = open(GPU_FEATURE_FFT);
+    Random random(39);
+    for (const int32_t type : {GPU_FLOAT32, GPU_COMPLEX128}) {
+        gpu_filter_desc desc = plain_desc(GPU_BACKEND_BUILTIN);
+        desc.sample_type = desc.tap_type = type;
+        desc.block_frames = 200;
+        desc.max_taps = 12'000;
+        const Channels signal = random_channels(random, 1, 1000, type);
+        const Channels taps = random_taps(random, desc, desc.max_taps);
+        const Filter filter(context.get(), context.get(), desc, random_places(random), taps);
+        Channels found;
+        for (int64_t first = 0; first < 1000; first += desc.block_frames) {
+            append(found, filter.process(slice(signal, first, first + desc.block_frames)));
+        }
+        const Channels full = scipy_convolve(signal, taps, GPU_FILTER_FULL, 1);
+        CHECK(error_of(found, slice(full, 0, 1000)) <= tolerance(type));
+    }
+}
+
 TEST_CASE("filter keeps its history when the taps change") {
     const auto context = open(GPU_FEATURE_FFT);
     for (const int32_t backend : fft_backends()) {

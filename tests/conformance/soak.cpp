@@ -121,7 +121,8 @@ Usage run_pass(const std::vector<gpuship::Context>& contexts, const char* name) 
 }  // namespace
 
 TEST_CASE("alone: 100000 calls on 200 contexts leave memory flat") {
-    require(GPU_FEATURE_FFT);
+    require(GPU_FEATURE_GEMM);
+    require(GPU_FEATURE_CONV);
     if (!on_real_gpu()) {
         skip("the sweeps count the stand-ins' objects exactly");
     }

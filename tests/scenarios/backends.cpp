@@ -80,7 +80,7 @@ TEST_CASE("the built-in kernels stand in for a cuFFT that the card cannot run") 
     use_fake_driver().cards[0].capability = 61;
     const App app;
     app.ship("13", "cufft", "cuda/13");
-    require_fft(app);
+    app.configure();
     REQUIRE_OK(availability());
     REQUIRE_OK(gpu_selftest(GPU_FORMAT_TEXT, nullptr));
     CHECK(backend_of(on_device(1000)) == GPU_BACKEND_BUILTIN);

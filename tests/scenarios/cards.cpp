@@ -71,8 +71,8 @@ TEST_CASE("a driver too old for the only set is told which it needs") {
     require_cuda_12_build();
     const Working setup;
     setup.control.cuda_version = 12040;
-    CHECK_FAILS(availability(), DRIVER_TOO_OLD, "CUDA 12.4", "cuFFT for CUDA 13 needs 580 or newer",
-                "nvidia.com");
+    CHECK_FAILS(availability(), DRIVER_TOO_OLD, "CUDA 12.4",
+                "cuBLAS for CUDA 13 needs 580 or newer", "nvidia.com");
     CHECK_FALSE(is_loaded("cufft", 12));
 }
 
@@ -95,8 +95,10 @@ TEST_CASE("a card too new for one library fails that library alone") {
     app.ship("early", "cufft", "cuda");
     app.configure();
     REQUIRE_OK(gpu_feature_status(GPU_FEATURE_GEMM));
-    // The built-in kernels serve the feature, but a program may ship cuFFT to call it itself.
+    // The built-in kernels serve the feature, unless the program calls cuFFT itself.
     REQUIRE_OK(gpu_feature_status(GPU_FEATURE_FFT));
+    REQUIRE_OK(availability());
+    REQUIRE_OK(gpu_library_require(GPU_LIBRARY_CUFFT, 12));
     CHECK_FAILS(availability(), DEVICE_UNSUPPORTED, "12.0", "cuFFT 11.0.2", "Update the program");
 }
 

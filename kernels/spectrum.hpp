@@ -11,9 +11,6 @@ namespace gpuship::kernels {
 
 enum class Measure : int32_t { Complex, Magnitude, Power, Decibels };
 
-// Silence is this power in decibels.
-inline constexpr double least_power = 1e-30;
-
 // What becomes of bins, and where they go. Strides count elements.
 struct Spectra {
     void* target = nullptr;
@@ -25,9 +22,7 @@ struct Spectra {
 };
 
 template <typename Real>
-GPUSHIP_KERNEL_CODE Real decibels(Real power) {
-    // Written so that a NaN stays a NaN.
-    power = power < static_cast<Real>(least_power) ? static_cast<Real>(least_power) : power;
+GPUSHIP_KERNEL_CODE Real unbounded_decibels(Real power) {
 #ifdef __CUDA_ARCH__
     if constexpr (sizeof(Real) == 4) {
         // The card's own logarithm, good to 2^-22, without its detour for denormal numbers.
@@ -36,6 +31,13 @@ GPUSHIP_KERNEL_CODE Real decibels(Real power) {
     } else
 #endif
         return 10 * std::log10(power);
+}
+
+template <typename Real>
+GPUSHIP_KERNEL_CODE Real decibels(Real power) {
+    constexpr Real silence = -300;
+    const Real level = unbounded_decibels(power);
+    return level < silence ? silence : level;  // so that a NaN stays a NaN
 }
 
 template <typename Real>

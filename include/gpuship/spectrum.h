@@ -14,7 +14,8 @@
  *
  * With the last two, d is 2 for a real signal, except at DC and Nyquist. Otherwise it is 1. As in
  * SciPy, the complex output is X * sqrt(c) and the magnitude its modulus, neither with d. Decibels
- * are 10 * log10(power), and no less than -300, which is what silence gives.
+ * are 10 * log10(power), and no less than -300, which is what silence gives. Both they and the
+ * magnitude are taken from the power, so in float they hold for a modulus from about 1e-19 to 1e19.
  *
  * A row of the output is one frame's bins or, with `average`, comes from the mean power of that
  * many frames; its magnitude is then their root mean square. At the end of a signal, the frames

@@ -47,6 +47,12 @@ std::unique_ptr<Backend> make_gpu_backend(runtime::Context& context, const Spec&
         const int64_t largest = std::clamp<int64_t>(
             runtime::elements_per_launch(context.device().facts()) / spec.points, 1,
             runtime::host_piece(spec.input, spec.output));
+        // Such a plan has no lanes and sizes its own scratch, so a smaller piece would not help.
+        if (backend == GPU_BACKEND_BUILTIN && spec.input.memory == runtime::Memory::Device &&
+            spec.output.memory == runtime::Memory::Device) {
+            made = std::make_unique<GpuBackend>(context, backend, spec, largest, 1);
+            return;
+        }
         runtime::fit_in_memory(
             backend == GPU_BACKEND_VENDOR ? CufftTransform::largest_piece(context, spec, largest)
                                           : largest,

@@ -33,7 +33,8 @@ std::optional<FilterMethod> direct_method(const FilterSpec& spec) {
         spec.max_taps > longest_sum * lanes) {
         return std::nullopt;
     }
-    return FilterMethod{FilterKind::Direct, lanes, 256};
+    // Each tile uploads the overlap again, so it should be no shorter than that.
+    return FilterMethod{FilterKind::Direct, lanes, round_up(spec.max_taps, 256)};
 }
 
 FilterMethod partitioned_method(const FilterSpec& spec) {

@@ -186,13 +186,20 @@ std::unique_ptr<FilterBackend> make_gpu_backend(runtime::Context& context, const
         FilterMethods methods = backend == GPU_BACKEND_VENDOR
                                     ? FilterMethods{cufft_method(spec), {}}
                                     : builtin_methods(spec, context.shared_limit());
-        runtime::fit_in_memory(
-            largest_tile(context, spec, methods.usual), [&](int64_t units, int64_t slots) {
-                if (slots == 1) {
-                    methods.brief.reset();
-                }
-                made = std::make_unique<GpuFilter>(context, spec, methods, units, slots);
-            });
+        const int64_t largest = largest_tile(context, spec, methods.usual);
+        const auto attempt = [&](int64_t units, int64_t slots) {
+            made = std::make_unique<GpuFilter>(context, spec, methods, units, slots);
+        };
+        // The engine for short calls is the first thing to do without.
+        if (methods.brief) {
+            const Problem problem =
+                problem_of([&] { attempt(largest, runtime::Lane::most_slots); });
+            if (!problem || problem->status != GPU_ERROR_OUT_OF_MEMORY) {
+                return throw_if(problem);
+            }
+            methods.brief.reset();
+        }
+        runtime::fit_in_memory(largest, attempt);
     };
     // The built-in methods were the faster in every case that was measured.
     runtime::plan_fft_feature(

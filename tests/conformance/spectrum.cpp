@@ -393,7 +393,7 @@ TEST_CASE("spectrum gives silence a floor and keeps a NaN within its rows") {
             REQUIRE(rows.size() == 3 * bins);
             for (size_t index = 0; index < rows.size(); ++index) {
                 const long double value = rows[index].real();
-                CHECK((index / bins == 1 ? std::isnan(value) : std::abs(value + 300) < 1e-3));
+                CHECK((index / bins == 1 ? std::isnan(value) : value == -300));
             }
         }
     }

@@ -71,9 +71,9 @@ def test_pkg_config_gives_the_shared_library(work: Path) -> None:
 
 
 def fetch_content(work: Path, *options: str) -> Path:
-    if not (h.SOURCE / ".git").exists():
-        h.skip("the source is not a git repository")
-    commit = run("git", "-C", h.SOURCE, "rev-parse", "HEAD")
+    commit = run("git", "-C", h.SOURCE, "rev-parse", "HEAD", code=None)
+    if not (h.SOURCE / ".git").exists() or not commit.isalnum():
+        h.skip("the source is not a git repository that git can read")
     text = f"""include(FetchContent)
 FetchContent_Declare(gpuship GIT_REPOSITORY "{h.SOURCE.as_uri()}" GIT_TAG {commit})
 FetchContent_MakeAvailable(gpuship)

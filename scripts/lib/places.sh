@@ -34,6 +34,6 @@ linters=${GPUSHIP_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/gpuship}/linters
 # build PRESET [TARGET...]
 build() {
     cmake --preset "$1" -DGPUSHIP_CUDA_ROOT="$(toolkit_root)" -DGPUSHIP_WERROR="${werror:-ON}" \
-        -DGPUSHIP_TEST_PYTHON="$linters/bin/python" --log-level=WARNING >/dev/null
+        -DGPUSHIP_TEST_PYTHON="$linters/bin/python" --no-warn-unused-cli --log-level=WARNING >/dev/null
     cmake --build --preset "$1" --parallel "$(nproc)" ${2:+--target "${@:2}"}
 }

@@ -73,8 +73,8 @@ cudnnStatus_t cudnnCnnVersionCheck() {
 
 cudnnStatus_t cudnnCreate(cudnnHandle_t* handle) {
 #ifndef _WIN32
-    // The real one asks this for its version.
-    if (void* compiler = dlopen("libnvrtc.so.13", RTLD_NOW)) {
+    // The real one asks NVRTC for its version. No system has one of this name.
+    if (void* compiler = dlopen("libnvrtc.so.0", RTLD_NOW)) {
         dlclose(compiler);
     }
 #endif

@@ -193,16 +193,16 @@ TEST_CASE("cuDNN gets NVRTC from its own folder and never from the search path")
     const App app;
     app.ship("13", "", "cuda/13");
     const Path library = fakes_dir("extra") / file_name("extra", 1);
-    write_file(app.path("toolkit/libnvrtc.so.13"), read_file(library));
+    write_file(app.path("toolkit/libnvrtc.so.0"), read_file(library));
     set_environment("LD_LIBRARY_PATH", app.text("toolkit"));
     set_environment("LD_DEBUG", "libs");
     const auto started_from = [&](const std::string& folder) {
         const Outcome outcome = run_on_standins({"selftest", "--dir", utf8(app.root())});
         CHECK(outcome.exit_code == 0);
-        return outcome.output.find("calling init: " + app.text(folder + "/libnvrtc.so.13")) !=
+        return outcome.output.find("calling init: " + app.text(folder + "/libnvrtc.so.0")) !=
                std::string::npos;
     };
     CHECK_FALSE(started_from("toolkit"));
-    fs::copy_file(library, app.path("cuda/13/libnvrtc.so.13"));
+    fs::copy_file(library, app.path("cuda/13/libnvrtc.so.0"));
     CHECK(started_from("cuda/13"));
 }

@@ -1,5 +1,8 @@
 #include "loader/direct_use.hpp"
 
+#include <mutex>
+
+#include "core/immortal.hpp"
 #include "loader/host_modules.hpp"
 #include "loader/libraries.hpp"
 #include "loader/options.hpp"
@@ -10,6 +13,11 @@ namespace {
 
 using bundle::LibrarySet;
 using platform::to_utf8;
+
+// Threads that race a first call would each inspect every file. It comes before the other locks.
+struct Turns {
+    std::mutex mutex;
+};
 
 // Nothing if the library is loaded already.
 std::optional<LibrarySet> find_files(Link link) {
@@ -35,9 +43,13 @@ const LoadedLibrary& load(Link link, const std::optional<LibrarySet>& files) {
 
 }  // namespace
 
-const LoadedLibrary& load_files(Link link) { return load(link, find_files(link)); }
+const LoadedLibrary& load_files(Link link) {
+    const std::lock_guard lock(immortal<Turns>().mutex);
+    return load(link, find_files(link));
+}
 
 const LoadedLibrary& load_for_card(Link link) {
+    const std::lock_guard lock(immortal<Turns>().mutex);
     if (link.cuda == 0) {
         const Selection& chosen = selection();
         link.cuda = bundle::pick(chosen.sets, chosen.target, bundle::feature_of(link.library),

@@ -37,7 +37,7 @@ def test_the_existing_cuda_example_starts_with_cuFFT_present_or_cut_short_or_mis
 
 
 def words_of(*command: object) -> set[str]:
-    return set(re.findall(r"\bcu(?:fft|blas|dnn)[A-Z]\w*", run(*command)))
+    return set(re.findall(r"\b_*cu(?:fft|blas|dnn)[A-Z]\w*", run(*command)))
 
 
 def test_the_shims_have_every_function_that_is_both_declared_and_exported(work: Path) -> None:
@@ -73,6 +73,7 @@ target_link_libraries(app PRIVATE gpuship::cufft gpuship::cublas gpuship::cudnn)
         declared = set(
             re.findall(r"(\w+)\s*\(", re.sub(r"/\*.*?\*/|//[^\n]*", "", code, flags=re.S))
         )
+        declared -= set(re.findall(r"static inline \w+ (\w+)\(", code))
         defined = words_of("nm", "--defined-only", work / "build" / f"libgpuship_shim_{shim}.a")
         print(f"{shim}: {len(exported & declared)} functions")
         assert len(exported & declared) > 40

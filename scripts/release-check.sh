@@ -81,7 +81,7 @@ step_fuzz() {
         clang++ -std=c++20 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
             -I. -Iinclude -Isrc -Itests -x c++ - -lmd -o "$work/fuzzer"
     "$work/fuzzer" -max_total_time="${GPUSHIP_FUZZ_SECONDS:-60}" -timeout=5 -artifact_prefix="$work/" \
-        -verbosity=0 -print_final_stats=1 "$work/corpus" 2>&1 | grep -v "# Uses: "
+        -verbosity=0 -print_final_stats=1 "$work/corpus" 2>&1 | grep -vE "# Uses: |NEW_FUNC|^######"
 }
 
 # A build with CUDA 13 alone works too, and says what it needs.

@@ -45,7 +45,32 @@ macro(catalog_table name type key)
     string(APPEND code "constinit const std::span<const ${type}> ${name} = ${name}_rows;\n")
 endmacro()
 
-# Adds one library's arrays to `code`, and its rows to `libraries` and `parts`.
+# Adds the span nvidia_<name> of the words that follow.
+function(catalog_names name)
+    list(JOIN ARGN "\", \"" words)
+    set(code "${code}constexpr std::array ${name}_words = {\"${words}\"};
+constinit const FileNames nvidia_${name} = ${name}_words;\n" PARENT_SCOPE)
+endfunction()
+
+# Adds the span <system>_pins, of the wheels that `gpuship fetch` can download: those with a size.
+function(catalog_pins system)
+    gpuship_json_value(pins "${json}" wheels ${${system}})
+    gpuship_json_keys(names "${pins}")
+    set(records "")
+    foreach(name IN LISTS names)
+        string(JSON pin GET "${pins}" ${name})
+        if(pin MATCHES "\"size\"")
+            string(JSON pin SET "${pin}" name "\"${name}\"")
+            list(APPEND records "${pin}")
+        endif()
+    endforeach()
+    list(JOIN records , records)
+    set(json "{\"pins\": [${records}]}")
+    catalog_table(${system}_pins Pin pins text:name text:version number:size number:unpacked text:sha256)
+    set(code "${code}" PARENT_SCOPE)
+endfunction()
+
+# Adds one library's arrays to `code`, its rows to `libraries` and `parts`, and its name to `compilers`.
 function(catalog_library record)
     gpuship_json_value(name "${record}" name)
     gpuship_json_value(id "${record}" number)
@@ -58,7 +83,7 @@ function(catalog_library record)
     string(APPEND code "constexpr std::array<Release, ${count}> releases_${id}{{\n")
     foreach(cuda IN LISTS generations)
         gpuship_json_value(release "${record}" releases ${cuda})
-        catalog_row(row "${release}" number:major text:names.${windows} text:names.${linux})
+        catalog_row(row "${release}" number:major text:from text:wheel text:names.${windows} text:names.${linux})
         string(APPEND code "    {${cuda}, ${row}},\n")
     endforeach()
 
@@ -76,19 +101,32 @@ function(catalog_library record)
     if(family)
         set(family_field library:family)
     endif()
-    catalog_row(row "${record}" library:name text:name ${family_field} text:version_function
-                text:version_header.file text:version_header.macro flag:opens_files_by_full_name)
+    catalog_row(row "${record}" library:name text:name ${family_field} text:version_function)
+    set(form_ Property)
+    set(form_pair Pair)
+    set(form_struct Struct)
+    gpuship_json_value(form "${record}" version_form)
+    catalog_row(more "${record}" text:version_header.file text:version_header.macro flag:opens_files_by_full_name
+                flag:compiler)
+    string(APPEND row "VersionForm::${form_${form}}, ${more}")
+    gpuship_json_value(is_compiler "${record}" compiler)
+    if(is_compiler)
+        gpuship_json_value(stem "${record}" declarations prefix)
+        set(compilers ${compilers} ${stem} PARENT_SCOPE)
+    endif()
     set(libraries "${libraries}    {${row}closure_${id}, releases_${id}, limits_${id}, faults_${id}},\n" PARENT_SCOPE)
 
     set(role_ Entry)
     set(role_inner Inner)
     set(role_extra Extra)
+    set(role_called Called)
     gpuship_json_keys(indices "${record}" files)
     foreach(index IN LISTS indices)
         gpuship_json_value(file "${record}" files ${index})
         gpuship_json_value(role "${file}" role)
         catalog_row(row "${file}" text:stem number:since_minor flag:optional text:release_stamp
-                    text:generation_stamp.windows text:generation_stamp.linux)
+                    text:generation_stamp.windows text:generation_stamp.linux text:generation_stamp.gpu_code
+                    number:generation_stamp.if_absent text:name_start.windows text:name_start.linux)
         string(APPEND parts "    {Library{${id}}, Role::${role_${role}}, ${row}},\n")
     endforeach()
     set(parts "${parts}" PARENT_SCOPE)
@@ -122,28 +160,32 @@ function(gpuship_write_catalog_source output processor)
         catalog_row(row "${json}" text:platforms.${${system}}.driver text:platforms.${${system}}.nvml)
         string(APPEND code "constinit const DriverFiles ${system}_driver_files{${row}};\n")
     endforeach()
-    foreach(name runtime compilers driver_imports toolkit_imports)
+    foreach(name runtime driver_imports toolkit_imports)
         gpuship_json_list(words "${json}" ${name})
-        list(JOIN words "\", \"" words)
-        string(APPEND code "constexpr std::array ${name}_words = {\"${words}\"};\n"
-                           "constinit const FileNames nvidia_${name} = ${name}_words;\n")
+        catalog_names(${name} ${words})
     endforeach()
 
     string(APPEND code "namespace bundle {\n")
-    catalog_table(feature_records Feature features number:bit text:name library:library flag:optional text:title
-                  text:purpose)
+    catalog_table(feature_records Feature features number:bit text:name library:library flag:has_operations
+                  flag:optional text:title text:purpose)
+    catalog_pins(windows)
+    catalog_pins(linux)
     gpuship_json_keys(indices "${json}" libraries)
     set(libraries "")
     set(parts "")
+    set(compilers "")
     foreach(index IN LISTS indices)
         gpuship_json_value(record "${json}" libraries ${index})
         catalog_library("${record}")
     endforeach()
+    string(APPEND code "}\n")
+    catalog_names(compilers ${compilers})
     file(CONFIGURE OUTPUT "${output}" @ONLY CONTENT [[
 // Written from the catalog by cmake/CatalogSource.cmake.
 #include "bundle/catalog.hpp"
 namespace gpuship {
-@code@constexpr LibraryRecord library_rows[] = {
+@code@namespace bundle {
+constexpr LibraryRecord library_rows[] = {
 @libraries@};
 constinit const std::span<const LibraryRecord> library_records = library_rows;
 constexpr Part part_rows[] = {

@@ -1,4 +1,4 @@
-# Third-party libraries. All but libmd are headers only.
+# Third-party libraries. Those that are more than headers are linked statically.
 
 find_package(Threads REQUIRED)
 
@@ -35,4 +35,33 @@ if(WIN32)
 else()
     set(GPUSHIP_SYSTEM_LIBRARIES dl pthread rt)
     find_library(GPUSHIP_SHA256_LIBRARY libmd.a REQUIRED DOC "Static libmd, for SHA-256")
+    find_path(GPUSHIP_CURL_INCLUDE_DIR curl/curl.h REQUIRED DOC "libcurl's headers; the command loads the system's")
+endif()
+
+# For `gpuship fetch`. It is built from zlib's source where the system has no static library of it.
+set(GPUSHIP_ZLIB_SOURCE "" CACHE PATH "zlib's source, with contrib/minizip")
+find_path(GPUSHIP_MINIZIP_INCLUDE_DIR unzip.h PATH_SUFFIXES minizip)
+find_library(GPUSHIP_MINIZIP_LIBRARY NAMES libminizip.a minizips minizip)
+find_library(GPUSHIP_ZLIB_LIBRARY NAMES libz.a zs zlibstatic zlib)
+if(GPUSHIP_MINIZIP_INCLUDE_DIR AND GPUSHIP_MINIZIP_LIBRARY AND GPUSHIP_ZLIB_LIBRARY AND NOT GPUSHIP_ZLIB_SOURCE)
+    add_library(gpuship_minizip INTERFACE IMPORTED)
+    target_include_directories(gpuship_minizip INTERFACE "${GPUSHIP_MINIZIP_INCLUDE_DIR}" "${GPUSHIP_MINIZIP_INCLUDE_DIR}/..")
+    target_link_libraries(gpuship_minizip INTERFACE "${GPUSHIP_MINIZIP_LIBRARY}" "${GPUSHIP_ZLIB_LIBRARY}")
+else()
+    set(zlib "${GPUSHIP_ZLIB_SOURCE}")
+    if(NOT zlib)
+        execute_process(COMMAND "${PROJECT_SOURCE_DIR}/scripts/fetch_minizip.sh" OUTPUT_VARIABLE zlib
+                        OUTPUT_STRIP_TRAILING_WHITESPACE)
+    endif()
+    if(NOT EXISTS "${zlib}/contrib/minizip/unzip.c")
+        message(FATAL_ERROR "minizip was not found. scripts/setup.sh installs it on Debian and Ubuntu, and "
+                            "vcpkg.json lists it for Visual Studio. Or set GPUSHIP_ZLIB_SOURCE to zlib's source.")
+    endif()
+    set(sources adler32 crc32 inffast inflate inftrees zutil contrib/minizip/ioapi contrib/minizip/unzip)
+    list(TRANSFORM sources REPLACE ".+" "${zlib}/\\0.c")
+    add_library(gpuship_minizip STATIC ${sources})
+    target_include_directories(gpuship_minizip SYSTEM PUBLIC "${zlib}" "${zlib}/contrib/minizip")
+    target_compile_options(gpuship_minizip PRIVATE -w)
+    set_target_properties(gpuship_minizip PROPERTIES C_EXTENSIONS ON EXPORT_COMPILE_COMMANDS OFF
+                          MSVC_RUNTIME_LIBRARY "MultiThreaded$<$<CONFIG:Debug>:Debug>")
 endif()

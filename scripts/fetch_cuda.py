@@ -3,7 +3,8 @@
 
 A kit is a list of wheels from shim/catalog.json, unpacked into one folder with a
 toolkit's layout. `nvcc-12` comes from conda-forge, since NVIDIA's CUDA 12 wheels have no compiler.
-So does `headers-12`, which has the headers of cudart, cuFFT and cuBLAS without their libraries.
+So does `headers-12`, which has the headers of cudart and the libraries, without their code, and
+`msvc-runtime`, which has Microsoft's runtime for the tests.
 Kits stay in $GPUSHIP_CACHE, by default ~/.cache/gpuship, and are fetched once.
 """
 
@@ -11,6 +12,7 @@ import argparse
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -42,14 +44,26 @@ def sha256(path: Path) -> str:
     return digest.hexdigest()
 
 
+def platform_options(system: str) -> list[str]:
+    """pip matches these tags exactly."""
+    return [f"--platform={tag}" for tag in CATALOG["platforms"][system]["wheel_tags"]]
+
+
+def newest(name: str, system: str) -> dict[str, str]:
+    """A pin with no hash, for a kit that tests NVIDIA's latest release."""
+    command = [sys.executable, "-m", "pip", "index", "versions", *platform_options(system), name]
+    text = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+    if not (found := re.search(r"\((.+)\)", text)):
+        raise FetchError(f"the package index has no {name} for {system}")
+    return {"version": found[1]}
+
+
 def download(name: str, pin: dict[str, str], system: str, folder: Path) -> Path:
     print(f"Downloading {name} {pin['version']} for {system}", file=sys.stderr)
-    # pip matches these tags exactly.
-    platforms = [f"--platform={tag}" for tag in CATALOG["platforms"][system]["wheel_tags"]]
     pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:"]
-    run([*pip, *platforms, "--dest", str(folder), f"{name}=={pin['version']}"])
+    run([*pip, *platform_options(system), "--dest", str(folder), f"{name}=={pin['version']}"])
     wheel = next(folder.glob("*.whl"))
-    if sha256(wheel) != pin["sha256"]:
+    if "sha256" in pin and sha256(wheel) != pin["sha256"]:
         raise FetchError(f"{wheel.name} does not have the SHA-256 in {PINS.name}")
     return wheel
 
@@ -118,18 +132,29 @@ def cached(name: str, pins: object, fill: Callable[[Path], None]) -> Path:
 def fetch(name: str, packages: dict[str, Any]) -> Path:
     if name == "nvcc-12":
         return cached(name, packages[name], lambda root: fetch_conda(packages[name], root))
+    if name == "msvc-runtime":
+        return cached(
+            name, packages[name], lambda root: fetch_conda(packages[name], root, "win-64")
+        )
     if name == "headers-12":
         return cached(
             name, packages[name], lambda root: fetch_conda(["--no-deps", *packages[name]], root)
         )
-    system = packages["kits"][name]["os"]
-    pins = {wheel: packages["wheels"][system][wheel] for wheel in packages["kits"][name]["wheels"]}
+    kit = packages["kits"][name]
+    system = kit["os"]
+    wheels = list(kit["wheels"])
+    if "libraries" in kit:
+        wheels += [one["releases"][str(kit["libraries"])]["wheel"] for one in packages["libraries"]]
+    pins = {
+        wheel: newest(wheel, system) if kit.get("newest") else packages["wheels"][system][wheel]
+        for wheel in wheels
+    }
     return cached(name, pins, lambda root: fetch_wheels(pins, system, root))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kit", choices=[*CATALOG["kits"], "nvcc-12", "headers-12"])
+    parser.add_argument("kit", choices=[*CATALOG["kits"], "nvcc-12", "headers-12", "msvc-runtime"])
     try:
         print(fetch(parser.parse_args().kit, CATALOG).as_posix())
     except (FetchError, OSError) as error:

@@ -26,6 +26,7 @@ pack() {
     ldd "$build/examples/reverb" | awk '$3 ~ /^\// && $1 !~ /^lib(c|m|stdc\+\+|gcc_s)\.so/ { print $3 }' |
         xargs cp --target-directory "$kit/lib"
     "$root/tests/gpu/existing_cuda.sh" pack "$build" "$(toolkit_root)" "$kit"
+    "$root/tests/gpu/libraries.sh" pack "$build" "$(toolkit_root)" "$kit"
     "$root/tests/gpu/dropin.sh" pack "$build" "$kit"
     cp "$speech" "$kit/speech.wav"
     cp "$hall" "$kit/hall.wav"
@@ -143,6 +144,7 @@ step_machine() {
         env LD_LIBRARY_PATH="$search:${search//://lib64:}/lib64:$LD_LIBRARY_PATH" "$app/gpuship" selftest
     check "PyTorch loaded first" python3 "$root/tests/gpu/with_pytorch.py" "$kit/lib/libgpuship.so.1" "$app"
     check "existing CUDA code" "$root/tests/gpu/existing_cuda.sh" run "$kit" "$app"
+    check "the other libraries' shims" "$root/tests/gpu/libraries.sh" run "$kit" "${sources[@]}"
     check "NVTX ranges" nsight_sees_ranges
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # release-check.sh [STEP...]: what is too slow or too large for every change. It downloads about
-# 10 GB once, and keeps 16 GB in the cache. scripts/gpu-test*.sh are the other half of a release.
+# 25 GB, and keeps 25 GB in the cache. scripts/gpu-test*.sh are the other half of a release.
 #
 # Steps: oldest, generations, real_files, packages, clang_cl, windows_tools, fuzz, cpu, cuda13, lint;
 # by default all.
@@ -38,24 +38,36 @@ assert build["mended_code"] == ["10.0", "12.0"], "no code from the mended assemb
 }
 
 step_generations() {
-    scripts/compare_generations.py "$(scripts/fetch_cuda.py linux-12)" "$(scripts/fetch_cuda.py linux-13)"
+    scripts/compare_generations.py "$(scripts/fetch_cuda.py linux-12)" "$(scripts/fetch_cuda.py linux-13-all)"
 }
 
+# real_cases PRESET PATTERN
+real_cases() {
+    build "$1"
+    ctest --preset "$1" --tests-regex "$2" --verbose | tee build/real-files.log |
+        grep -E 'for CUDA|functions$|ERROR|Error|logged|tests passed'
+}
+
+# Our pins for both systems, and NVIDIA's newest for Windows.
 step_real_files() {
-    local kit preset
-    for kit in linux-12 linux-13 windows-12 windows-13; do
-        preset=$([[ $kit == linux-* ]] && echo release || echo windows)
-        build "$preset"
+    local kit
+    for kit in linux-12 linux-13-all windows-12 windows-13 windows-newest; do
         GPUSHIP_REAL_LIBRARIES=$(scripts/fetch_cuda.py "$kit")
         export GPUSHIP_REAL_LIBRARIES
-        ctest --preset "$preset" --tests-regex "real libraries|shims have every|cuFFT has every" --verbose | tee build/real-files.log |
-            grep -E 'for CUDA|functions$|ERROR|logged|tests passed'
-        [[ $(grep -c "for CUDA ${kit#*-}" build/real-files.log) == 3 ]]
+        if [[ $kit == linux-* ]]; then
+            real_cases release "real libraries|shims have every|cuFFT has every"
+        else
+            # Wine's own C++ runtime is hidden, as on a clean Windows.
+            GPUSHIP_REAL_RUNTIME=$(scripts/fetch_cuda.py msvc-runtime) GPUSHIP_WINE_OVERRIDES=msvcp140,vcruntime140,vcruntime140_1=n \
+                real_cases windows "real libraries"
+        fi
+        [[ $(grep -c "for CUDA 1" build/real-files.log) == 10 ]]
     done
+    real_cases release "shims have every"
     unset GPUSHIP_REAL_LIBRARIES
 
     # Windows' files of both generations, bundled on Linux.
-    build/release/bin/gpuship bundle --features fft,gemm,conv --cuda 12,13 --to build/both \
+    build/release/bin/gpuship bundle --features fft,gemm,conv,curand,cusolver,npp,nvjpeg,nvrtc --cuda 12,13 --to build/both \
         --from "$(scripts/fetch_cuda.py windows-12)" "$(scripts/fetch_cuda.py windows-13)" | grep -v Copying
     build/release/bin/gpuship verify build/both
     rm -r build/both
@@ -63,12 +75,12 @@ step_real_files() {
 
 # A whole build through FetchContent, NVIDIA's real wheels, and installers with the real cuFFT.
 step_packages() {
-    local preset cases="FetchContent builds|DOWNLOAD gets the real"
+    local preset cases="FetchContent builds|DOWNLOAD gets the real|real wheels"
     for preset in release windows; do
         build "$preset"
         GPUSHIP_SLOW_TESTS=1 ctest --preset "$preset" --parallel "$(nproc)" --tests-regex "$cases" --verbose |
             grep -E 'MB|Error|Test +#|tests passed'
-        cases="DOWNLOAD gets the real|carry the real"
+        cases="DOWNLOAD gets the real|carry the real|real wheels|read only application"
     done
 }
 
@@ -90,8 +102,8 @@ step_fuzz() {
     build release unit_tests
     mkdir -p "$work/corpus"
     GPUSHIP_FUZZ_CORPUS=$work/corpus build/release/bin/unit_tests --test-case='mutated*' --minimal
-    printf '#include "%s"\n' tests/fuzz/*.cpp src/bundle/{catalog,document,elf,gpu_code,image,manifest,pe,program}.cpp \
-        src/core/{architectures,error,json,status,text,version}.cpp src/platform/{,linux/}files.cpp \
+    printf '#include "%s"\n' tests/fuzz/*.cpp src/bundle/{catalog,document,elf,gpu_code,image,manifest,on_demand,pe,program}.cpp \
+        src/core/{architectures,error,json,status,text,version}.cpp src/platform/files.cpp src/platform/linux/{files,process,user}.cpp \
         build/release/written/generated/catalog_records.cpp |
         clang++ -std=c++20 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
             -I. -Iinclude -Isrc -Itests -x c++ - -lmd -o "$work/fuzzer"
@@ -109,7 +121,7 @@ step_cpu() {
 
 # A build with CUDA 13 alone works too, and says what it needs.
 step_cuda13() {
-    CUDA_PATH=$(scripts/fetch_cuda.py linux-13) build toolkit
+    CUDA_PATH=$(scripts/fetch_cuda.py linux-13-all) build toolkit
     ctest --preset toolkit --parallel "$(nproc)"
     report toolkit | grep '"least_driver": "580"'
 }

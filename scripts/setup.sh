@@ -7,10 +7,10 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=scripts/lib/places.sh
 source "$root/scripts/lib/places.sh"
 
-packages=(ca-certificates cmake g++ ninja-build python3 python3-pip zlib1g libcli11-dev libmd-dev
+packages=(ca-certificates cmake g++ ninja-build python3 python3-pip zlib1g libcli11-dev libmd-dev libminizip-dev
     nlohmann-json3-dev libsndfile1-dev doctest-dev libeigen3-dev pocketsphinx-testdata guitarix-common)
 if [[ ${1:-} == tests ]]; then
-    packages+=(clang clang-format clang-tidy lld llvm libclang-rt-dev shellcheck git python3-venv xz-utils
+    packages+=(clang clang-format clang-tidy lld llvm libclang-rt-dev shellcheck git python3-venv xz-utils dpkg-dev
         g++-mingw-w64-x86-64-posix wine wine64 wine64-tools libwine-dev nsis wixl msitools pkg-config
         qemu-user mono-mcs mono-runtime libmono-system-core4.0-cil libblas-test r-base-core
         clang-tools-19 lld-19 libc++-19-dev)
@@ -26,6 +26,8 @@ if command -v apt-get >/dev/null; then
         [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
             missing+=("$package")
     done
+    # Any of libcurl's builds has the header, and they exclude each other.
+    compgen -G '/usr/include/*/curl/curl.h' >/dev/null || missing+=(libcurl4-openssl-dev)
     if ((${#missing[@]} > 0)) || [[ ! -f /usr/include/boost/dll.hpp ]]; then
         as_root apt-get update -qq
         if [[ ! -f /usr/include/boost/dll.hpp ]]; then

@@ -44,14 +44,30 @@ function(gpuship_json_list variable json)
     set(${variable} "${items}" PARENT_SCOPE)
 endfunction()
 
+# The indices of one of the catalog's tables. CMake parses a JSON text anew for each question, so each
+# record is kept in a global property.
+function(_gpuship_split_table variable table)
+    get_property(indices GLOBAL PROPERTY "${GPUSHIP_CATALOG}/gpuship/${table}")
+    if("${indices}" STREQUAL "")
+        gpuship_catalog(json)
+        gpuship_json_value(records "${json}" ${table})
+        gpuship_json_keys(indices "${records}")
+        foreach(index IN LISTS indices)
+            gpuship_json_value(record "${records}" ${index})
+            set_property(GLOBAL PROPERTY "${GPUSHIP_CATALOG}/gpuship/${table}/${index}" "${record}")
+        endforeach()
+        set_property(GLOBAL PROPERTY "${GPUSHIP_CATALOG}/gpuship/${table}" "${indices}")
+    endif()
+    set(${variable} "${indices}" PARENT_SCOPE)
+endfunction()
+
 # The values of `key` in the records of one of the catalog's tables, where they have it.
 function(gpuship_catalog_column variable table key)
-    gpuship_catalog(json)
-    gpuship_json_value(records "${json}" ${table})
-    gpuship_json_keys(indices "${records}")
+    _gpuship_split_table(indices ${table})
     set(values "")
     foreach(index IN LISTS indices)
-        gpuship_json_value(value "${records}" ${index} ${key})
+        get_property(record GLOBAL PROPERTY "${GPUSHIP_CATALOG}/gpuship/${table}/${index}")
+        gpuship_json_value(value "${record}" ${key})
         list(APPEND values ${value})
     endforeach()
     set(${variable} "${values}" PARENT_SCOPE)
@@ -66,16 +82,23 @@ function(gpuship_catalog_record variable table key value)
     if(index EQUAL -1)
         message(FATAL_ERROR "gpuship: the catalog's ${table} have none whose ${key} is ${value}")
     endif()
-    gpuship_catalog(json)
-    gpuship_json_value(record "${json}" ${table} ${index})
+    get_property(record GLOBAL PROPERTY "${GPUSHIP_CATALOG}/gpuship/${table}/${index}")
     set(${variable} "${record}" PARENT_SCOPE)
 endfunction()
 
-# The names of the shims, such as cufft. Each feature's library has one.
-function(gpuship_shims variable)
+# The names of the libraries' shims, such as cufft. Each feature has one.
+function(gpuship_library_shims variable)
     gpuship_catalog_column(names features library)
     string(TOLOWER "${names}" names)
     set(${variable} "${names}" PARENT_SCOPE)
+endfunction()
+
+# Those, and the driver's.
+function(gpuship_shims variable)
+    gpuship_library_shims(names)
+    gpuship_catalog(json)
+    gpuship_json_value(driver "${json}" driver name)
+    set(${variable} ${names} ${driver} PARENT_SCOPE)
 endfunction()
 
 # A library and all that it needs, directly or not.

@@ -6,9 +6,17 @@
 
 namespace gpuship::shim {
 
-// `version_function` is its GetProperty.
-Identity identify_library(int32_t library, const char* version_function,
-                          const platform::Module& module);
+// These ask a library that gpuship does not call, each with one kind of `function`: a GetProperty,
+// one that sets two numbers, or one that returns a pointer to three.
+Identity identify_by_property(const platform::Module& module, const char* function);
+Identity identify_by_pair(const platform::Module& module, const char* function);
+Identity identify_by_struct(const platform::Module& module, const char* function);
+
+// Nothing unless gpuship calls that library.
+std::optional<Identity> identify_library(int32_t library, const platform::Module& module);
+
+// The newest CUDA that the driver runs, as CUDA gives it. It does not start the driver.
+int driver_cuda_version(const platform::Module& module);
 
 void bind_library(int32_t library, const platform::Module& module);
 

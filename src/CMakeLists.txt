@@ -7,7 +7,7 @@ endif()
 # The library is every source here and in the shim, but for the command's, the clock and what a
 # shared library adds.
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp ops/*/*.cpp cpu/x86/*.cpp platform/${system}/*.cpp ../shim/*.cpp)
-file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp cli/bundle/*.cpp cli/installer/*.cpp
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp cli/bundle/*.cpp cli/fetch/*.cpp cli/installer/*.cpp
      platform/${system}/command/*.cpp)
 list(REMOVE_ITEM sources ${command_sources} "${CMAKE_CURRENT_SOURCE_DIR}/platform/own_runtime.cpp"
      "${CMAKE_CURRENT_SOURCE_DIR}/platform/clock.cpp")
@@ -85,8 +85,9 @@ add_subdirectory(frontends/blas)
 add_subdirectory(frontends/cufft)
 
 add_library(gpuship_cli_objects OBJECT ${command_sources})
-target_link_libraries(gpuship_cli_objects PUBLIC gpuship_objects "$<$<BOOL:${WIN32}>:ole32;shell32>"
-                      PRIVATE gpuship_boost gpuship_cli11 gpuship_json)
+target_link_libraries(gpuship_cli_objects PUBLIC gpuship_objects "$<$<BOOL:${WIN32}>:ole32;shell32;shlwapi;winhttp>"
+                      PRIVATE gpuship_boost gpuship_cli11 gpuship_json gpuship_minizip)
+target_include_directories(gpuship_cli_objects SYSTEM PRIVATE ${GPUSHIP_CURL_INCLUDE_DIR})
 gpuship_use_static_runtime(gpuship_cli_objects)
 gpuship_join_sources(gpuship_cli_objects)
 set_source_files_properties(cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

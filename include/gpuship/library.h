@@ -1,8 +1,8 @@
 /* NVIDIA's own libraries, for a program that calls them itself.
  *
  * These give the same checked files from the application's folder that gpuship's features use.
- * Most programs need none of them: linking gpuship::cufft, gpuship::cublas or gpuship::cudnn in
- * place of NVIDIA's import library makes these calls (docs/existing-cuda.md).
+ * Most programs need none of them: linking a shim, such as gpuship::cufft, in place of NVIDIA's
+ * import library makes these calls (docs/existing-cuda.md).
  *
  * A library stays loaded until the process ends, so a handle needs no destroying. */
 #ifndef GPU_GPUSHIP_LIBRARY_H
@@ -19,7 +19,19 @@ enum {
     GPU_LIBRARY_CUFFT = 1,
     GPU_LIBRARY_CUBLAS = 2,
     GPU_LIBRARY_CUBLASLT = 3,
-    GPU_LIBRARY_CUDNN = 4
+    GPU_LIBRARY_CUDNN = 4,
+    /* Since 1.1 */
+    GPU_LIBRARY_CURAND = 5,
+    GPU_LIBRARY_CUSOLVER = 6,
+    GPU_LIBRARY_CUSPARSE = 7,
+    GPU_LIBRARY_NPP = 8, /* all of its parts that are shipped */
+    GPU_LIBRARY_NVJPEG = 9,
+    GPU_LIBRARY_NVRTC = 10,
+    GPU_LIBRARY_NVJITLINK = 11,
+    /* The driver API, from the installed driver. It serves every generation, so `cuda_major` is
+     * ignored, and its version is the newest CUDA that it runs. It loads whenever the driver is
+     * there and may be used, and leaves judging the card to cuInit. */
+    GPU_LIBRARY_CUDA_DRIVER = 12
 };
 
 enum {
@@ -42,15 +54,16 @@ typedef struct gpu_library_info {
  * gpuship chooses for its own features. No CUDA context is made.
  *
  * Returns the files' status if they are not whole, and else the driver's or the default card's.
- * Both generations of cuFFT and cuBLAS can be loaded at once, but only one of cuDNN: the second
- * gives GPU_ERROR_LIBRARY_CONFLICT. Any thread. Since 1.0. */
+ * Both generations of a library can be loaded at once, unless their files have the same name, as
+ * with cuDNN, cuRAND and cuSPARSE, which cuSOLVER needs. The second then gives
+ * GPU_ERROR_LIBRARY_CONFLICT. Any thread. Since 1.0. */
 GPU_API gpu_status gpu_library_load(int32_t which, int32_t cuda_major, uint32_t flags,
                                     gpu_library* library);
 
 /* Sets `function` to the export `name`, or to NULL. That is the name after NVIDIA's macros, such as
- * "cublasCreate_v2". Returns GPU_ERROR_LIBRARY_MISMATCH if this release has no such function, and
- * GPU_ERROR_LIBRARY_MISSING if it is in a part of cuDNN that was not shipped, where calling it
- * would end the process. Any thread. Since 1.0. */
+ * "cublasCreate_v2". Returns GPU_ERROR_LIBRARY_MISMATCH if this release has no such function, or
+ * GPU_ERROR_DRIVER_TOO_OLD if the driver has none. Returns GPU_ERROR_LIBRARY_MISSING if it may be
+ * in a part of cuDNN or NPP that was not shipped. Any thread. Since 1.0. */
 GPU_API gpu_status gpu_library_symbol(gpu_library library, const char* name,
                                       gpu_function* function);
 

@@ -4,9 +4,10 @@
  * no NVIDIA card or driver.
  *
  * NVIDIA's libraries are looked for in `cuda/13/`, `cuda/12/`, `cuda/` and then the folder itself,
- * beside the module that contains gpuship. PATH, LD_LIBRARY_PATH, the working directory and an
- * installed toolkit are never used. One CUDA major version serves all features: the newest that
- * the driver and the card can run.
+ * beside the module that contains gpuship, and last where `gpuship fetch` puts them if that folder
+ * is read-only. PATH, LD_LIBRARY_PATH, the working directory and an installed toolkit are never
+ * used. One CUDA major version serves all features: the newest that the driver and the card can
+ * run.
  *
  * With GPUSHIP_DISABLE=1 in the environment everything here answers GPU_ERROR_DISABLED, so that a
  * program's path without a GPU can be tested on any machine. */
@@ -21,7 +22,15 @@
 enum {
     GPU_FEATURE_FFT = 1,  /* gpu_fft, gpu_filter and gpu_spectrum; cuFFT */
     GPU_FEATURE_GEMM = 2, /* gpu_gemm; cuBLAS */
-    GPU_FEATURE_CONV = 4  /* gpu_conv; cuDNN */
+    GPU_FEATURE_CONV = 4, /* gpu_conv; cuDNN */
+    /* These are for the program's own calls (library.h). Since 1.1. */
+    GPU_FEATURE_CURAND = 8,
+    GPU_FEATURE_CUSOLVER = 16,
+    GPU_FEATURE_CUSPARSE = 32,
+    GPU_FEATURE_NPP = 64,
+    GPU_FEATURE_NVJPEG = 128,
+    GPU_FEATURE_NVRTC = 256,
+    GPU_FEATURE_NVJITLINK = 512
 };
 
 /* How the driver is examined. */
@@ -53,7 +62,7 @@ typedef struct gpu_options {
      * or in `../bin`. A relative path starts at the module's folder. */
     const char* probe_helper;
     /* GPU_FEATURE_* bits that gpu_available() insists on. By default the features that have a
-     * manifest or, if none has, those whose files are found. */
+     * manifest or, if none has, those of the first three whose files are found. */
     uint32_t required_features;
     int32_t cuda_major;        /* 12 or 13 to use that set of libraries only */
     int32_t probe_mode;        /* GPU_PROBE_FULL or GPU_PROBE_ISOLATED, for the first use */
@@ -82,7 +91,10 @@ GPU_API int32_t gpu_available(void);
 
 /* Like gpu_available() for the one GPU_FEATURE_* in `feature`, whose files alone are loaded.
  * Returns GPU_OK, GPU_ERROR_NOT_SHIPPED, or the driver's, the card's or the files' status.
- * Any thread. Since 1.0. */
+ *
+ * If the feature can be downloaded (docs/fetching.md), the status is GPU_ERROR_NOT_SHIPPED, and
+ * gpu_last_error() gives GPU_REMEDY_FETCH and the download's size as `needed_bytes`. It turns to
+ * GPU_OK once that is done, with no restart. Any thread. Since 1.0. */
 GPU_API gpu_status gpu_feature_status(uint32_t feature);
 
 typedef struct gpu_probe_info {

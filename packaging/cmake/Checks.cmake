@@ -25,7 +25,8 @@ endfunction()
 
 # A bundle serves all that its target needs, and a program that needs it.
 function(_gpuship_warn_of_missing_bundles)
-    get_property(any_shim GLOBAL PROPERTY GPUSHIP_ANY_SHIM)
+    gpuship_library_shims(any_shim)
+    list(JOIN any_shim | any_shim)
     get_property(bundled GLOBAL PROPERTY GPUSHIP_BUNDLED_TARGETS)
     set(served)
     foreach(target IN LISTS bundled)

@@ -6,7 +6,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/../../shim/link/Units.cmake")
 # The variables, such as CUDNN_ROOT, by which projects name a library that is no part of the toolkit.
 # The rest of the arguments are their endings.
 function(_gpuship_variables_apart variable)
-    gpuship_shims(shims)
+    gpuship_library_shims(shims)
     set(names)
     foreach(shim IN LISTS shims)
         gpuship_catalog_record(record libraries name ${shim})
@@ -89,23 +89,23 @@ function(_gpuship_add_shim shim user)
 
     _gpuship_folder_with(runtime_folder cuda_runtime_api.h ${user})
     gpuship_units_of(units ${shim})
+    gpuship_json_value(prefix "${family}" declarations prefix)
+    set(folder "")
     foreach(unit IN LISTS units)
-        gpuship_describe_unit(${shim} ${unit})
-        list(GET unit_headers 0 first)
-        _gpuship_folder_with(folder ${first} ${user})
-        set(headers)
-        foreach(header IN LISTS unit_headers)
-            if(EXISTS "${folder}/${header}")
-                list(APPEND headers "${folder}/${header}")
-            endif()
-        endforeach()
+        gpuship_json_value(header "${record_of_${unit}}" headers 0)
+        if(NOT folder)
+            _gpuship_folder_with(folder ${header} ${user})
+            file(GLOB headers "${folder}/${prefix}*.h")
+        elseif(NOT EXISTS "${folder}/${header}")
+            continue() # it is of another release
+        endif()
         set(source "${source_folder}/${unit}.${extension}")
         add_custom_command(
             OUTPUT "${source}"
-            COMMAND "${CMAKE_COMMAND}" -DSHIM=${shim} -DUNIT=${unit} "-DHEADERS=${headers}"
+            COMMAND "${CMAKE_COMMAND}" -DSHIM=${shim} -DUNIT=${unit} "-DFOLDER=${folder}"
                     "-DGPUSHIP_CATALOG=${GPUSHIP_CATALOG}" "-DOUTPUT=${source}" -P "${link}/Generate.cmake"
-            DEPENDS ${headers} "${link}/Generate.cmake" "${link}/Units.cmake" "${link}/../catalog.json"
-                    ${GPUSHIP_CATALOG}
+            DEPENDS ${headers} "${link}/Generate.cmake" "${link}/Headers.cmake" "${link}/Units.cmake"
+                    "${link}/../catalog.json" ${GPUSHIP_CATALOG}
             COMMENT "Writing the ${unit} shim"
             VERBATIM)
         target_sources(${library} PRIVATE "${source}")

@@ -131,6 +131,7 @@ Var Menu
   ${If} $0 != ""
     Delete "$0\${NAME}.lnk"
     Delete "$0\Save GPU report.lnk"
+    Delete "$0\Download GPU libraries.lnk"
     RMDir $0
   ${EndIf}
   DeleteRegKey SHCTX $Entry
@@ -216,6 +217,7 @@ Section "${NAME}" ApplicationSection
     CreateShortcut "$Menu\${NAME}.lnk" "$INSTDIR\${PROGRAM}"
   !endif
   !insertmacro GpushipReportShortcut $Menu
+  !insertmacro GpushipDownloadShortcut $Menu
 
   WriteRegStr SHCTX "${PRODUCT_KEY}" ${FOLDER_VALUE} $Chosen
   WriteRegStr SHCTX $Entry DisplayName "${NAME} ${VERSION}"
@@ -233,6 +235,8 @@ Section "${NAME}" ApplicationSection
   ${GetSize} $INSTDIR "/S=0K" $0 $1 $2
   WriteRegDWORD SHCTX $Entry EstimatedSize $0
 SectionEnd
+
+!insertmacro GpushipDownloadSections
 
 !ifdef GPUSHIP_HAS_FEATURES
   !insertmacro MUI_FUNCTION_DESCRIPTION_BEGIN

@@ -3,9 +3,11 @@
 ;
 ;   GpushipDriverPage       a page after the one that installs: can this machine use its GPU?
 ;   GpushipSections         an optional section for each feature; put it before your own
+;   GpushipDownloadSections the same for the features that are fetched; put it after your own
 ;   GpushipDescriptions     their texts, between MUI_FUNCTION_DESCRIPTION_BEGIN and _END
 ;   GpushipReadOptions      in .onInit: /WITHOUT=gemm,conv leaves those features out
 ;   GpushipReportShortcut   "Save GPU report", in the folder that you name
+;   GpushipDownloadShortcut "Download GPU libraries" there, if there are any to fetch
 ;   GpushipUninstall        at the start of the uninstaller's section
 ;
 ; The sections unpack into a folder of their own, verify that, and only then put it in place of the
@@ -39,6 +41,10 @@
 
 !if ${GPUSHIP_KILOBYTES} > 1757812
   !warning "The files take ${GPUSHIP_KILOBYTES} KiB, and NSIS stops at 2 GB after compression."
+!endif
+
+!ifdef GPUSHIP_HAS_DOWNLOADS
+  Var GpushipDownloads  ; the features that the user chose, and that have not arrived
 !endif
 
 !ifdef GPUSHIP_SIGN
@@ -184,9 +190,41 @@
       !insertmacro GpushipFail ${GPUSHIP_EXIT_IN_USE} \
         "$INSTDIR\cuda is in use, so nothing was changed. Close what has it open, and try again."
     ${EndIf}
+    !ifdef GPUSHIP_HAS_DOWNLOADS
+      !insertmacro GpushipEachGeneration GpushipKeepSet
+    !endif
     RMDir /r "${GPUSHIP_OLD}"
     RMDir /r "${GPUSHIP_NEW}"
   SectionEnd
+!macroend
+
+; An upgrade need not download it again. `gpuship fetch` replaces it if the pins have changed.
+!macro GpushipKeepSet GENERATION
+  ${IfNot} ${FileExists} "$INSTDIR\cuda\${GENERATION}"
+    !insertmacro GpushipRename "${GPUSHIP_OLD}\${GENERATION}" "$INSTDIR\cuda\${GENERATION}"
+  ${EndIf}
+!macroend
+
+!macro GpushipDownloadSection FEATURE KILOBYTES TITLE DESCRIPTION
+  Section "${TITLE}" GpushipSection_${FEATURE}
+    AddSize ${KILOBYTES}
+    StrCpy $GpushipDownloads "$GpushipDownloads ${FEATURE}"
+  SectionEnd
+!macroend
+
+; The program is installed by now, and stays so whatever happens here.
+!macro GpushipDownloadSections
+  !ifdef GPUSHIP_HAS_DOWNLOADS
+    !insertmacro GpushipEachDownload GpushipDownloadSection
+
+    Section "-GpushipFetch"
+      ${If} $GpushipDownloads != ""
+        nsExec::ExecToLog '"$PLUGINSDIR\gpuship.exe" fetch --to "$INSTDIR\." --features$GpushipDownloads'
+        Pop $0
+        ${IfThen} $0 == 0 ${|} StrCpy $GpushipDownloads "" ${|}
+      ${EndIf}
+    SectionEnd
+  !endif
 !macroend
 
 !macro GpushipDescription FEATURE CHOICE TITLE DESCRIPTION
@@ -194,11 +232,12 @@
 !macroend
 
 !macro GpushipDescriptions
+  !insertmacro GpushipEachDownload GpushipDescription
   !insertmacro GpushipEachFeature GpushipDescription
 !macroend
 
 !macro GpushipLeaveOut FEATURE CHOICE TITLE DESCRIPTION
-  !if ${CHOICE} == optional
+  !if ${CHOICE} != required
     ${WordReplace} ",$1," ",${FEATURE}," "" "+" $2
     ${If} $2 != ",$1,"
       !insertmacro UnselectSection ${GpushipSection_${FEATURE}}
@@ -210,10 +249,17 @@
   ${GetParameters} $0
   ${GetOptions} $0 "/WITHOUT=" $1
   !insertmacro GpushipEachFeature GpushipLeaveOut
+  !insertmacro GpushipEachDownload GpushipLeaveOut
 !macroend
 
 !macro GpushipReportShortcut FOLDER
   CreateShortcut "${FOLDER}\Save GPU report.lnk" "$INSTDIR\gpuship.exe" "doctor --isolate --save"
+!macroend
+
+!macro GpushipDownloadShortcut FOLDER
+  !ifdef GPUSHIP_HAS_DOWNLOADS
+    CreateShortcut "${FOLDER}\Download GPU libraries.lnk" "$INSTDIR\gpuship.exe" "fetch --ask"
+  !endif
 !macroend
 
 !macro GpushipDriverPage
@@ -255,6 +301,13 @@
     ${Else}
       !insertmacro MUI_HEADER_TEXT "Graphics card" "$(^NameDA) is installed, but cannot use a graphics card yet."
     ${EndIf}
+    !ifdef GPUSHIP_HAS_DOWNLOADS
+      ${If} $4 == 0
+      ${AndIf} $GpushipDownloads != ""
+        StrCpy $1 "$1$\r$\n$\r$\nNVIDIA's libraries could not be downloaded, so some features cannot use it yet. \
+          To try again, choose $\"Download GPU libraries$\" in the Start menu."
+      ${EndIf}
+    !endif
     nsDialogs::Create 1018
     Pop $0
     ${NSD_CreateLabel} 0 0 100% 88u $1
@@ -277,6 +330,11 @@
 
 !macro GpushipUninstall
   !insertmacro GpushipWaitUntilClosed
+  !ifdef GPUSHIP_HAS_DOWNLOADS
+    ; They may be in the user's own folder.
+    nsExec::Exec '"$INSTDIR\gpuship.exe" fetch --remove'
+    Pop $0
+  !endif
   !insertmacro GpushipFindBundle
   ${If} $4 == ours
     RMDir /r "$INSTDIR\cuda"

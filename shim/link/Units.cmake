@@ -1,18 +1,29 @@
 # A unit is one generated source. A shim has several where its headers exclude each other, and one for
-# each library of its family, so that a program asks only for what it calls.
+# each file that can be shipped alone, so that a program asks only for what it calls.
 include("${CMAKE_CURRENT_LIST_DIR}/../Catalog.cmake")
 
-# Sets `variable` to the units of the shim gpuship::<shim>. Also sets library_of_<unit> to the catalog's
-# record, and record_of_<unit> to the unit's own.
+# Sets `variable` to the units of the shim gpuship::<shim>, and `family` to the catalog's record of that
+# name. Also sets library_of_<unit> to the record that has the unit, and record_of_<unit> to its own.
 function(gpuship_units_of variable shim)
-    gpuship_catalog_column(names libraries name)
+    gpuship_catalog(json)
+    gpuship_json_value(family "${json}" driver)
+    gpuship_json_value(names "${family}" name)
+    if(NOT shim STREQUAL names)
+        gpuship_catalog_record(family libraries name ${shim})
+        gpuship_json_value(name "${family}" name)
+        gpuship_library_closure(names ${name})
+    endif()
     set(units)
     foreach(name IN LISTS names)
-        gpuship_catalog_record(library libraries name ${name})
-        gpuship_json_value(family "${library}" family)
-        string(TOLOWER "${name};${family}" shims)
+        set(library "${family}")
+        string(TOLOWER ${name} shims)
+        if(NOT shim STREQUAL shims)
+            gpuship_catalog_record(library libraries name ${name})
+            gpuship_json_value(shims "${library}" family)
+            string(TOLOWER "${shims}" shims)
+        endif()
         gpuship_json_keys(indices "${library}" units)
-        if(shim IN_LIST shims)
+        if(shim STREQUAL shims)
             foreach(index IN LISTS indices)
                 gpuship_json_value(record "${library}" units ${index})
                 gpuship_json_value(unit "${record}" name)
@@ -22,27 +33,45 @@ function(gpuship_units_of variable shim)
             endforeach()
         endif()
     endforeach()
+    set(family "${family}" PARENT_SCOPE)
     set(${variable} ${units} PARENT_SCOPE)
 endfunction()
 
-# Sets, in the caller's scope: unit_name and unit_number, of its library; unit_headers and unit_includes;
-# unit_<key> for each key of its family's `declarations`; and unit_is_known, a condition for the
-# preprocessor that the headers are of a release in the catalog.
+# Sets, in the caller's scope:
+#
+#   unit_name, unit_number    of its library
+#   unit_<key>                for each key of the unit, and of its family's `declarations`
+#   other_headers             those that the shim's other units read
+#   all_defines               of all the shim's units
+#   unit_is_known             a condition for the preprocessor: the headers are of a release in the catalog
+#   unit_generations          those releases' generations, in words
 function(gpuship_describe_unit shim unit)
     gpuship_units_of(units ${shim})
     foreach(key name number)
         gpuship_json_value(value "${library_of_${unit}}" ${key})
         set(unit_${key} "${value}" PARENT_SCOPE)
     endforeach()
-    foreach(key headers includes)
+    foreach(key headers defines only_renamed_by condition)
         gpuship_json_list(value "${record_of_${unit}}" ${key})
         set(unit_${key} "${value}" PARENT_SCOPE)
     endforeach()
-    gpuship_catalog_record(family libraries name ${shim})
-    foreach(key marker status failure cuda decoration exporting_macro)
+    foreach(key prefix status failure cuda exporting_macro card_functions)
         gpuship_json_value(value "${family}" declarations ${key})
         set(unit_${key} "${value}" PARENT_SCOPE)
     endforeach()
+
+    set(other_headers)
+    set(all_defines)
+    foreach(other IN LISTS units)
+        gpuship_json_list(defines "${record_of_${other}}" defines)
+        list(APPEND all_defines ${defines})
+        if(NOT other STREQUAL unit)
+            gpuship_json_list(headers "${record_of_${other}}" headers)
+            list(APPEND other_headers ${headers})
+        endif()
+    endforeach()
+    set(other_headers ${other_headers} PARENT_SCOPE)
+    set(all_defines ${all_defines} PARENT_SCOPE)
 
     gpuship_json_value(major_macro "${family}" declarations major)
     gpuship_json_keys(generations "${family}" releases)
@@ -55,6 +84,9 @@ function(gpuship_describe_unit shim unit)
         endif()
         list(APPEND conditions "(${condition})")
     endforeach()
+    if(NOT generations)
+        set(conditions 1) # the driver serves every generation
+    endif()
     list(JOIN conditions " || " conditions)
     set(unit_is_known "${conditions}" PARENT_SCOPE)
     gpuship_in_words(words and ${generations})

@@ -5,6 +5,7 @@
  *
  *   SHIM_LIBRARY   a GPU_LIBRARY_* value
  *   SHIM_NAME      the library's name, as text
+ *   SHIM_UNIT      the unit's name, as text
  *   SHIM_CUDA      the CUDA major version of the headers
  *   SHIM_COUNT     the number of functions */
 #ifndef GPU_LINK_SHIM_H
@@ -31,8 +32,15 @@
 
 static gpu_function volatile shim_slots[SHIM_COUNT];
 
+/* The linker takes a unit only if the program calls it. `gpuship bundle` looks for this text in the
+ * built file, to learn which parts of a library to ship. */
+static const char* volatile shim_mark;
+
 /* Before main, so that gpu_available() knows of the library and its generation. */
-static void shim_announce(void) { gpu_library_require(SHIM_LIBRARY, SHIM_CUDA); }
+static void shim_announce(void) {
+    shim_mark = "gpuship-shim-unit:" SHIM_UNIT ";";
+    gpu_library_require(SHIM_LIBRARY, SHIM_CUDA);
+}
 
 #ifdef _MSC_VER
 /* Among the C runtime's initialisers for libraries, which come before the application's. The slots'
@@ -77,11 +85,12 @@ SHIM_COLD static gpu_function shim_resolve(int index, const char* name, uint32_t
     return function;
 }
 
-/* After a failure of shim_resolve: whether the process is ending, which frees everything anyway. */
-SHIM_COLD static int shim_is_ending(void) {
+/* After a failure of shim_resolve. GPU_ERROR_DEVICE_LOST means that the process is ending, which
+ * frees everything anyway. */
+SHIM_COLD static int shim_failed_with(gpu_status status) {
     gpu_error_info info;
     info.struct_size = sizeof info;
-    return gpu_last_error(&info) == GPU_OK && info.status == GPU_ERROR_DEVICE_LOST;
+    return gpu_last_error(&info) == GPU_OK && info.status == status;
 }
 
 SHIM_COLD static void shim_copy_cause(char* text, size_t room) {
@@ -106,11 +115,14 @@ SHIM_COLD static const char* shim_cause(void) {
     return SHIM_LOAD(is_written) != 0 ? text : SHIM_NAME " is not available";
 }
 
-/* Leaves the vendor's function in `shim_target`, or else runs `failure`, which must return. */
-#define SHIM_ENTER(index, name, flags, failure)                                            \
-    gpu_function shim_target = SHIM_LOAD(shim_slots[index]);                               \
-    if (shim_target == NULL && (shim_target = shim_resolve(index, name, flags)) == NULL) { \
-        failure;                                                                           \
+/* Leaves the vendor's function in `shim_target`, or else runs `failure`, which must return. A
+ * header may have renamed `function` by a macro, and the library exports the new name. */
+#define SHIM_ENTER(index, function, flags, failure)                                \
+    gpu_function shim_target = SHIM_LOAD(shim_slots[index]);                       \
+    if (shim_target == NULL &&                                                     \
+        (shim_target = shim_resolve(index, SHIM_TEXT(function), flags)) == NULL) { \
+        failure;                                                                   \
     }
+#define SHIM_TEXT(name) #name
 
 #endif

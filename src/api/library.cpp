@@ -8,11 +8,29 @@ using namespace gpuship::api;
 namespace {
 
 const loader::LoadedLibrary& find(gpu_library library) {
-    const loader::LoadedLibrary* found = loader::loaded_at(library);
+    const loader::LoadedLibrary* found = loader::library_at(library);
     if (found == nullptr) {
         throw Error(GPU_ERROR_INVALID_HANDLE, "library is not a handle from gpu_library_load");
     }
     return *found;
+}
+
+const loader::LoadedLibrary& load(int32_t which, int32_t cuda_major, bool files_only) {
+    if (which == GPU_LIBRARY_CUDA_DRIVER) {
+        return loader::load_driver(!files_only);
+    }
+    const std::optional<bundle::Library> known = bundle::find_library(which);
+    if (!known) {
+        refuse("which is ", which, ", which is not one of its enumerators");
+    }
+    if (cuda_major != 0 || files_only) {
+        in_range("cuda_major", cuda_major, generations.back().cuda, generations.front().cuda);
+        if (find_release(*known, cuda_major) == nullptr) {
+            refuse("cuda_major is ", cuda_major, ", for which there is no ", library_name(*known));
+        }
+    }
+    const loader::Link link{*known, cuda_major};
+    return files_only ? loader::load_files(link) : loader::load_for_card(link);
 }
 
 }  // namespace
@@ -24,21 +42,8 @@ gpu_status gpu_library_load(int32_t which, int32_t cuda_major, uint32_t flags,
     }
     return barrier(__func__, [&](Call&) {
         gpu_library& result = required("library", library);
-        const std::optional<bundle::Library> known = bundle::find_library(which);
-        if (!known) {
-            refuse("which is ", which, ", which is not one of its enumerators");
-        }
         check_flags("flags", flags, GPU_LOAD_FILES_ONLY);
-        const bool files_only = (flags & GPU_LOAD_FILES_ONLY) != 0;
-        if (cuda_major != 0 || files_only) {
-            in_range("cuda_major", cuda_major, generations.back().cuda, generations.front().cuda);
-            if (find_release(*known, cuda_major) == nullptr) {
-                refuse("cuda_major is ", cuda_major, ", for which there is no ",
-                       library_name(*known));
-            }
-        }
-        const loader::Link link{*known, cuda_major};
-        const auto& loaded = files_only ? loader::load_files(link) : loader::load_for_card(link);
+        const auto& loaded = load(which, cuda_major, (flags & GPU_LOAD_FILES_ONLY) != 0);
         result = reinterpret_cast<gpu_library>(const_cast<loader::LoadedLibrary*>(&loaded));
     });
 }
@@ -71,6 +76,9 @@ gpu_status gpu_library_get_info(gpu_library library, gpu_library_info* info) {
 }
 
 gpu_status gpu_library_require(int32_t which, int32_t cuda_major) {
+    if (which == GPU_LIBRARY_CUDA_DRIVER) {
+        return GPU_OK;  // gpu_available() insists on it anyway
+    }
     const std::optional<bundle::Library> known = bundle::find_library(which);
     if (!known || find_release(*known, cuda_major) == nullptr) {
         return GPU_ERROR_INVALID_ARGUMENT;

@@ -1,6 +1,6 @@
 #include "bundle/catalog.hpp"
 
-#include "core/text.hpp"
+#include "core/error.hpp"
 
 namespace gpuship::bundle {
 namespace {
@@ -47,6 +47,20 @@ const Release* find_release(Library library, int cuda) noexcept {
     return found == releases.end() ? nullptr : &*found;
 }
 
+int generation_of(Library library, int cuda, const Version& version) {
+    const Release& named = *find_release(library, cuda);
+    if (*named.from == '\0' || version[0] != named.major) {
+        return cuda + version[0] - named.major;
+    }
+    int generation = generations.back().cuda - 1;
+    for (const Release& release : record_of(library).releases) {
+        if (version >= Version::parse(release.from)) {
+            generation = std::max(generation, release.cuda);
+        }
+    }
+    return generation;
+}
+
 bool Feature::ships(Library other) const {
     return std::ranges::count(record_of(library).closure, other) != 0;
 }
@@ -63,13 +77,25 @@ uint32_t all_feature_bits() {
     return bits;
 }
 
+uint32_t feature_bits(std::span<const std::string> names) {
+    uint32_t bits = 0;
+    for (const std::string& name : names) {
+        const Feature* feature = find_feature(lowercase(name));
+        if (feature == nullptr) {
+            refuse("\"", name, "\" is not a feature; they are ", feature_names());
+        }
+        bits |= feature->bit;
+    }
+    return bits;
+}
+
 const Feature& feature_of(Library library) {
     return *feature_where(family_of(library), &Feature::library);
 }
 
 std::string Part::file_name(Os os, int cuda) const {
     const Release* release = find_release(library, cuda);
-    return release == nullptr
+    return release == nullptr || *linux_name_start != '\0'
                ? ""
                : replace_all(os == Os::Windows ? release->windows_name : release->linux_name, "*",
                              stem);
@@ -79,6 +105,17 @@ const Part& entry_of(Library library) {
     return *std::ranges::find_if(part_records, [&](const Part& part) {
         return part.library == library && part.role == Role::Entry;
     });
+}
+
+bool has_called_parts(Library library) {
+    return std::ranges::any_of(part_records, [&](const Part& part) {
+        return part.library == library && part.role == Role::Called;
+    });
+}
+
+const Part* find_part(std::string_view stem) {
+    const auto found = std::ranges::find(part_records, stem, &Part::stem);
+    return found != part_records.end() && has_called_parts(found->library) ? &*found : nullptr;
 }
 
 std::string feature_names() {
@@ -113,8 +150,7 @@ bool is_toolkit_library(std::string_view file_name) {
     const std::string name = lowercase(file_name.substr(file_name.starts_with("lib") ? 3 : 0));
     const auto starts = [&](const char* stem) { return name.starts_with(lowercase(stem)); };
     return std::ranges::any_of(part_records, starts, &Part::stem) ||
-           std::ranges::any_of(nvidia_runtime, starts) ||
-           std::ranges::any_of(nvidia_compilers, starts);
+           std::ranges::any_of(nvidia_runtime, starts);
 }
 
 const char* least_driver(const Generation& generation, Os os) {

@@ -20,7 +20,9 @@ enum class Library : int32_t {};
 // A library for one CUDA generation. In a name, `*` stands for a part's stem.
 struct Release {
     int cuda;
-    int major;  // of the library's own version
+    int major;         // of the library's own version
+    const char* from;  // its first version, where another generation has the same major
+    const char* wheel;
     const char* windows_name;
     const char* linux_name;
 };
@@ -41,16 +43,25 @@ struct KnownFault {
     const char* text;
 };
 
+// How a library gives its version.
+enum class VersionForm {
+    Property,  // one number for each call, as cufftGetProperty
+    Pair,      // the major and the minor number, as nvrtcVersion
+    Struct     // a pointer to three numbers, as nppGetLibVersion
+};
+
 struct LibraryRecord {
     Library id;
     const char* name;
     // Files of one family must come from one release, and so from one folder.
     Library family;
-    const char* version_function;  // its GetProperty
+    const char* version_function;
+    VersionForm version_form;
     // The header that gives its version where the files do not, and how the macros there start
     const char* version_header;
     const char* version_macro;
     bool opens_files_by_full_name;
+    bool is_compiler;
     std::span<const Library> closure;  // itself, and all that it needs
     std::span<const Release> releases;
     std::span<const CardLimit> card_limits;
@@ -61,7 +72,8 @@ struct Feature {
     uint32_t bit;  // GPU_FEATURE_*
     const char* name;
     Library library;
-    bool is_optional;  // the built-in kernels can take the place of its library
+    bool has_operations;  // gpuship calls its library, and not only the application
+    bool is_optional;     // the built-in kernels can take the place of its library
     // For installers
     const char* title;
     const char* purpose;
@@ -72,7 +84,9 @@ struct Feature {
 enum class Role {
     Entry,  // the file whose exports are called
     Inner,  // one that the entry needs
-    Extra   // one that only an application's own calls can need; it is loaded if it is there
+    // The others are loaded if they are there.
+    Extra,  // one that only an application's own calls can need
+    Called  // one with exports of its own, which is shipped if the application calls them
 };
 
 // One shared library.
@@ -86,10 +100,28 @@ struct Part {
     const char* release_stamp;
     const char* windows_generation_stamp;
     const char* linux_generation_stamp;
+    const char* gpu_code_generation_stamp;
+    int unstamped_generation;  // that of releases from before the stamp
+    // How its name starts, if that ends in a version which only its library's entry knows
+    const char* windows_name_start;
+    const char* linux_name_start;
 
-    // Empty if its library has no such release.
+    [[nodiscard]] bool is_always_shipped() const {
+        return role == Role::Entry || role == Role::Inner;
+    }
+    // Empty if its library has no such release, or if its entry names it.
     [[nodiscard]] std::string file_name(Os os, int cuda) const;
 };
+
+struct Pin {
+    const char* name;
+    const char* version;
+    uint64_t size;
+    uint64_t unpacked;
+    const char* sha256;
+};
+extern const std::span<const Pin> windows_pins;
+extern const std::span<const Pin> linux_pins;
 
 // Dependencies come before what needs them.
 extern const std::span<const LibraryRecord> library_records;
@@ -108,16 +140,26 @@ std::optional<Library> find_library(int32_t number) noexcept;
 // Null if there is none.
 const Release* find_release(Library library, int cuda) noexcept;
 
+// The generation of that version of a library, whose file is named as for CUDA `cuda`. A result
+// that is not `cuda` may be one that the catalog lacks.
+int generation_of(Library library, int cuda, const Version& version);
+
 inline std::span<const Feature> features() { return feature_records; }
 // Null if there is none.
 const Feature* find_feature(uint32_t bit);
 const Feature* find_feature(std::string_view name);
 uint32_t all_feature_bits();
+// Refuses a name that is no feature's, in any letter case.
+uint32_t feature_bits(std::span<const std::string> names);
 // The one that ships `library` for its own sake.
 const Feature& feature_of(Library library);
 
 inline std::span<const Part> parts() { return part_records; }
 const Part& entry_of(Library library);
+// Whether a program can do with some of that library's files.
+bool has_called_parts(Library library);
+// By its stem, among the files of such libraries. Null if there is none.
+const Part* find_part(std::string_view stem);
 
 // For messages: "fft, gemm and conv", the like for libraries, and "12 or 13".
 std::string feature_names();

@@ -7,7 +7,8 @@ namespace {
 
 // Lower for an obstacle that is nearer to being overcome.
 int distance(const Error& error) {
-    return error.status == GPU_ERROR_NOT_SHIPPED          ? 3
+    return error.remedy == GPU_REMEDY_FETCH               ? 0
+           : error.status == GPU_ERROR_NOT_SHIPPED        ? 3
            : error.status == GPU_ERROR_DEVICE_UNSUPPORTED ? 2
            : error.status == GPU_ERROR_DRIVER_TOO_OLD     ? 1
                                                           : 0;
@@ -125,11 +126,17 @@ Problem obstacle(const LibrarySet& set, const Target& target) {
     return problem ? problem : set.problem;
 }
 
+bool is_shipped(const Feature& feature, std::span<const LibrarySet> sets) {
+    return std::ranges::any_of(sets, [&](const LibrarySet& set) {
+        return set.feature == &feature && !set.is_unfetched();
+    });
+}
+
 uint32_t shipped_features(std::span<const LibrarySet> sets) {
     uint32_t listed = 0;
     uint32_t found = 0;
     for (const LibrarySet& set : sets) {
-        (set.has_manifest ? listed : found) |= set.feature->bit;
+        (set.has_manifest ? listed : found) |= set.is_meant_for_gpuship() ? set.feature->bit : 0;
     }
     return listed != 0 ? listed : found;
 }
@@ -169,7 +176,9 @@ Choice choose(std::span<const LibrarySet> sets, const Target& target) {
     for (const Generation& generation : generations) {
         Choice candidate{generation.cuda, 0};
         for (const LibrarySet& set : sets) {
-            if (set.cuda == generation.cuda && !obstacle(set, target)) {
+            const bool counts =
+                set.is_meant_for_gpuship() || (target.required_features & set.feature->bit) != 0;
+            if (set.cuda == generation.cuda && counts && !obstacle(set, target)) {
                 candidate.features |= set.feature->bit;
             }
         }
@@ -190,17 +199,19 @@ const LibrarySet& pick(std::span<const LibrarySet> sets, const Target& target,
             continue;
         }
         Problem problem = obstacle(set, target);
-        if (!problem && set.cuda == cuda) {
+        if (!problem && (set.cuda == cuda || (cuda == 0 && !set.is_meant_for_gpuship()))) {
             return set;
         }
         if (!problem) {
             other_generation = &set;
             continue;
         }
-        // A card that no set serves is told of the one that asks the least.
+        // A card that no set serves is told of the one that asks the least, and a download is that
+        // of the generation in use.
         if (!nearest || distance(*problem) < distance(*nearest) ||
             (problem->status == GPU_ERROR_DEVICE_UNSUPPORTED &&
-             nearest->status == problem->status && set.cuda < nearest_cuda)) {
+             nearest->status == problem->status && set.cuda < nearest_cuda) ||
+            (nearest->remedy == GPU_REMEDY_FETCH && distance(*problem) == 0 && set.cuda == cuda)) {
             nearest = std::move(problem);
             nearest_cuda = set.cuda;
         }
@@ -229,7 +240,10 @@ const LibrarySet& pick_library(std::span<const LibrarySet> sets, Library library
             return set;
         }
         const LibrarySet*& first = set.cuda == cuda ? broken : other_generation;
-        first = first == nullptr ? &set : first;
+        // Of several that would bring the library, its own is the smallest download.
+        const bool is_better =
+            first == nullptr || (first->is_unfetched() && set.feature->library == library);
+        first = is_better ? &set : first;
     }
     if (broken != nullptr) {
         throw_if(broken->problem);

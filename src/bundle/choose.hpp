@@ -1,7 +1,7 @@
 // Which sets to load. Everything here is a pure function of its arguments.
 #pragma once
 
-#include "bundle/library_set.hpp"
+#include "bundle/find_sets.hpp"
 
 namespace gpuship::bundle {
 
@@ -30,7 +30,11 @@ Problem driver_obstacle(Library library, int cuda, const Target& target);
 // Why a set cannot be used, if it cannot: by the pin, the card, the driver or its files.
 Problem obstacle(const LibrarySet& set, const Target& target);
 
-// The features that have a manifest or, if none has, those whose files were found.
+// Whether any files of that feature are there, whole or not.
+bool is_shipped(const Feature& feature, std::span<const LibrarySet> sets);
+
+// The features that have a manifest or, if none has, those of gpuship's operations whose files were
+// found.
 uint32_t shipped_features(std::span<const LibrarySet> sets);
 
 // A generation that has a set for each of some features, and the cards that they all run on.

@@ -78,4 +78,8 @@ bool is_plain_name(std::string_view name) {
                std::string::npos;
 }
 
+bool is_sha256(std::string_view text) {
+    return text.size() == 64 && text.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
 }  // namespace gpuship::bundle

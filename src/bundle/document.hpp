@@ -35,4 +35,7 @@ private:
 // Whether `name` can only mean a file in the folder itself, on every system.
 bool is_plain_name(std::string_view name);
 
+// Whether `text` is 64 hexadecimal digits, in lower case.
+bool is_sha256(std::string_view text);
+
 }  // namespace gpuship::bundle

@@ -123,6 +123,7 @@ Image inspect_elf(const Reader& reader) {
     Image image;
     image.imports = read_dynamic(reader, read_segments(reader)).imports;
     image.constants = find_section(reader, ".rodata");
+    image.gpu_code = find_section(reader, ".nv_fatbin");
     return image;
 }
 
@@ -147,6 +148,7 @@ std::optional<Binary> inspect_any_elf(const Reader& reader) {
     // A static program has no such segment, and a file of debug symbols has an empty one.
     const auto dynamic = std::ranges::find(segments, dynamic_segment, &Segment::type);
     if (dynamic == segments.end() || dynamic->extent.size != 0) {
+        binary.constants = find_section(reader, ".rodata");
         binary.gpu_code = find_section(reader, ".nv_fatbin");
         binary.relocatable_gpu_code = find_section(reader, "__nv_relfatbin");
     }

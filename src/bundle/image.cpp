@@ -57,24 +57,33 @@ std::optional<Binary> inspect_binary(const platform::File& file) {
     return reader.starts_with("MZ") ? inspect_any_pe(reader) : inspect_any_elf(reader);
 }
 
-std::optional<std::string> find_number_after(const platform::File& file, const Image& image,
-                                             std::string_view prefix) {
+void find_texts_after(const platform::File& file, Extent part, std::string_view prefix,
+                      const std::function<bool(std::string_view)>& visit) {
     constexpr uint64_t step = uint64_t{1} << 20U;
     constexpr uint64_t overlap = 256;
     const Reader reader(file);
-    const auto [start, size] = image.constants;
-    for (uint64_t done = 0; done < size; done += step) {
+    for (uint64_t done = 0; done < part.size; done += step) {
         const std::string block =
-            reader.bytes({start + done, std::min(step + overlap, size - done)});
+            reader.bytes({part.offset + done, std::min(step + overlap, part.size - done)});
         for (size_t at = block.find(prefix); at < step; at = block.find(prefix, at + 1)) {
-            const size_t first = at + prefix.size();
-            const size_t end = block.find_first_not_of("0123456789_", first);
-            if (end != first && first < block.size()) {
-                return block.substr(first, end - first);
+            if (!visit(std::string_view(block).substr(at + prefix.size(), overlap / 2))) {
+                return;
             }
         }
     }
-    return std::nullopt;
+}
+
+std::optional<std::string> find_number_after(const platform::File& file, Extent part,
+                                             std::string_view prefix) {
+    std::optional<std::string> number;
+    find_texts_after(file, part, prefix, [&](std::string_view text) {
+        text = text.substr(0, text.find_first_not_of("0123456789_."));
+        if (const size_t last = text.find_last_not_of('.'); last != std::string_view::npos) {
+            number = text.substr(0, last + 1);
+        }
+        return !number;
+    });
+    return number;
 }
 
 }  // namespace gpuship::bundle

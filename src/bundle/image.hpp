@@ -20,6 +20,7 @@ struct Image {
     std::vector<std::string> imports;
     std::optional<Version> version;  // from a DLL's version resource
     Extent constants;                // .rodata or .rdata
+    Extent gpu_code;
 };
 
 // Any program or library, as far as shipping it is concerned.
@@ -31,8 +32,9 @@ struct Binary {
     std::vector<std::string> imports;
     std::vector<std::string> delayed_imports;  // which Windows loads at their first call
     std::string search_path;                   // RUNPATH or RPATH, on Linux
-    Extent gpu_code;                           // nvcc's fat binaries
-    Extent relocatable_gpu_code;               // those from before the device link
+    Extent constants;
+    Extent gpu_code;              // nvcc's fat binaries
+    Extent relocatable_gpu_code;  // those from before the device link
 };
 
 // Nothing if `file` is neither a Windows program or library, nor a 64-bit one for Linux. Throws
@@ -42,8 +44,13 @@ std::optional<Binary> inspect_binary(const platform::File& file);
 // Throws GPU_ERROR_LIBRARY_DAMAGED unless `file` is a whole x64 shared library for `os`.
 Image inspect_image(const platform::File& file, platform::Os os);
 
-// The digits and underscores that first follow `prefix` among the image's constants.
-std::optional<std::string> find_number_after(const platform::File& file, const Image& image,
+// Calls `visit` with the start of what follows each `prefix` in that part of the file, until it
+// returns false.
+void find_texts_after(const platform::File& file, Extent part, std::string_view prefix,
+                      const std::function<bool(std::string_view)>& visit);
+
+// The digits, with the underscores and dots among them, that first follow `prefix` there.
+std::optional<std::string> find_number_after(const platform::File& file, Extent part,
                                              std::string_view prefix);
 
 }  // namespace gpuship::bundle

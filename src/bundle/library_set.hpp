@@ -24,9 +24,19 @@ struct LibrarySet {
     int cuda = 0;
     Path folder;
     bool has_manifest = false;
-    std::optional<Version> version;  // of the feature's library, where its files tell
-    std::vector<SetFile> files;      // dependencies first
-    Problem problem;                 // the first thing that is wrong with them
+    std::optional<Version> version;     // of the feature's library, where its files tell
+    std::vector<SetFile> files;         // dependencies first
+    std::vector<std::string> packages;  // as its manifest lists them, if it was fetched
+    Problem problem;                    // the first thing that is wrong with them
+
+    // Whether it has no files yet, and `gpuship fetch` would bring them.
+    [[nodiscard]] bool is_unfetched() const {
+        return problem && problem->remedy == GPU_REMEDY_FETCH;
+    }
+    // A library that only the application calls may lie there because it is linked directly.
+    [[nodiscard]] bool is_meant_for_gpuship() const {
+        return has_manifest || (feature->has_operations && !is_unfetched());
+    }
 };
 
 // Whether two inspections are of the same set.
@@ -35,8 +45,8 @@ inline bool same_place(const LibrarySet& first, const LibrarySet& second) {
            first.folder == second.folder;
 }
 
-// Where a part is, or should be.
-using Locator = std::function<Path(const Part&)>;
+// Where a part of that name is, or should be.
+using Locator = std::function<Path(const Part&, const std::string&)>;
 
 // Fills `files`, `version` and `problem` of a set whose other fields are known.
 void inspect_files(LibrarySet& set, Os os, const Locator& locate);
@@ -44,11 +54,9 @@ void inspect_files(LibrarySet& set, Os os, const Locator& locate);
 // Throws unless the files of each family that have a version have the same one.
 void check_one_release(const std::vector<SetFile>& files);
 
-// The CUDA major version that a library was built for, or 0 if its files do not say.
-int stamped_generation(Library library, Os os, const Locator& locate);
-
-// Every set that is shipped under `root`, whole or not, in the order of preference of its folders.
-std::vector<LibrarySet> find_sets(const Path& root, Os os);
+// The CUDA major version that a library was built for, or 0 if its files do not say. They are
+// named as for CUDA `cuda`.
+int stamped_generation(Library library, Os os, int cuda, const Locator& locate);
 
 // Reads the whole file. Throws GPU_ERROR_LIBRARY_DAMAGED if it differs from its manifest.
 void verify_hash(const SetFile& file);

@@ -14,8 +14,7 @@ std::vector<Manifest::File> read_files(const Document& document, const char* key
         if (!is_plain_name(file.name)) {
             document.fail(cat("\"", file.name, "\" is not the name of a file in its own folder"));
         }
-        if (file.sha256.size() != 64 ||
-            file.sha256.find_first_not_of("0123456789abcdef") != std::string::npos) {
+        if (!is_sha256(file.sha256)) {
             document.fail(cat("the SHA-256 of ", file.name, " is not 64 hexadecimal digits"));
         }
         files.push_back(std::move(file));
@@ -62,6 +61,7 @@ Manifest read_manifest(const Path& path) {
     if (json.contains("licenses")) {
         manifest.licences = read_files(document, "licenses");
     }
+    manifest.packages = document.texts(json, "packages");
     return manifest;
 }
 
@@ -80,6 +80,9 @@ std::string manifest_text(const Manifest& manifest) {
         capability_text(card_range(feature.library, manifest.cuda, manifest.version).least);
     json["files"] = files_json(manifest.files);
     json["licenses"] = files_json(manifest.licences);
+    if (!manifest.packages.empty()) {
+        json["packages"] = manifest.packages;
+    }
     return json.dump(2) + "\n";
 }
 

@@ -20,7 +20,8 @@ struct Manifest {
     int cuda = 0;
     std::optional<Version> version;
     std::vector<File> files;
-    std::vector<File> licences;  // which loading does not look at
+    std::vector<File> licences;         // which loading does not look at
+    std::vector<std::string> packages;  // the SHA-256 of each, if the files were fetched
 
     [[nodiscard]] std::vector<File> all_files() const;
 };

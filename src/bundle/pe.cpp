@@ -128,6 +128,8 @@ Image inspect_pe(const Reader& reader) {
     for (const Section& section : sections) {
         if (section.name == ".rdata") {
             image.constants = section.extent;
+        } else if (section.name == ".nv_fatb") {
+            image.gpu_code = section.extent;
         } else if (section.name == ".rsrc") {
             image.version = read_version(reader, section.extent);
         }
@@ -152,7 +154,9 @@ std::optional<Binary> inspect_any_pe(const Reader& reader) {
     binary.delayed_imports = read_imports(reader, sections, header, delayed_imports);
     // An image keeps eight letters of a section's name.
     for (const Section& section : sections) {
-        if (section.name == ".nv_fatb") {
+        if (section.name == ".rdata") {
+            binary.constants = section.extent;
+        } else if (section.name == ".nv_fatb") {
             binary.gpu_code = section.extent;
         } else if (section.name == "__nv_rel") {
             binary.relocatable_gpu_code = section.extent;

@@ -10,6 +10,33 @@ constexpr std::string_view record_prefix = "gpuship-program-";
 
 }  // namespace
 
+bool Program::uses(const Feature& feature) const {
+    return std::ranges::count(links, feature.library) != 0 ||
+           std::ranges::count(on_demand.features, &feature) != 0 ||
+           std::ranges::any_of(
+               sets, [&](const std::string& set) { return set.ends_with(cat("/", feature.name)); });
+}
+
+bool Program::needs(const Part& part) const {
+    switch (part.role) {
+        case Role::Extra:
+            return std::ranges::count(links, part.library) != 0;
+        case Role::Called:
+            return std::ranges::count(parts, &part) != 0 ||
+                   std::ranges::count(parts, part.library, &Part::library) == 0;
+        default:
+            return true;
+    }
+}
+
+bool is_needed(const Part& part, std::span<const Program> programs) {
+    const auto uses_it = [&](const Program& one) { return one.uses(feature_of(part.library)); };
+    return std::ranges::none_of(programs, uses_it)
+               ? Program().needs(part)
+               : std::ranges::any_of(
+                     programs, [&](const Program& one) { return uses_it(one) && one.needs(part); });
+}
+
 std::optional<int> parse_toolkit(std::string_view text) {
     const std::optional<Version> version = Version::parse(text);
     if (!version || version->size() < 2 || (*version)[0] < 1 || (*version)[0] > 99 ||
@@ -39,6 +66,12 @@ std::string record_text(const Program& program) {
     }
     for (const Library library : program.links) {
         json["links"].push_back(lowercase(library_name(library)));
+    }
+    for (const Part* part : program.parts) {
+        json["parts"].push_back(part->stem);
+    }
+    if (!program.on_demand.features.empty()) {
+        write_on_demand(program.on_demand, json["on_demand"]);
     }
     for (const std::string& set : program.sets) {
         json["sets"].push_back(set);
@@ -89,8 +122,24 @@ Program read_record(const Path& path) {
         }
         program.links.push_back(*library);
     }
+    for (const std::string& stem : document.texts(json, "parts")) {
+        if (const Part* part = find_part(stem)) {
+            program.parts.push_back(part);
+        }
+    }
+    if (json.contains("on_demand")) {
+        program.on_demand = read_on_demand(document, json["on_demand"]);
+    }
     program.sets = document.texts(json, "sets");
     return program;
+}
+
+std::vector<Program> readable_records(const Path& root) {
+    std::vector<Program> programs;
+    for (const Path& path : find_records(root)) {
+        problem_of([&] { programs.push_back(read_record(path)); });
+    }
+    return programs;
 }
 
 }  // namespace gpuship::bundle

@@ -169,6 +169,12 @@ private:
 
     // Where the system will look for the module's imports, of the places that ship.
     [[nodiscard]] std::vector<Path> search_folders(const Module& module) const {
+        if (is_bundled(module)) {
+            // gpuship also loads the Visual C++ runtime from the application's folder.
+            const Path above = module.folder.parent_path();
+            return {module.folder,
+                    module.folder.filename() == "cuda" ? above : above.parent_path()};
+        }
         std::vector<Path> folders;
         if (module.binary.os == platform::Os::Linux) {
             const std::string list =
@@ -187,9 +193,6 @@ private:
                     folders.push_back(folder);
                 }
             }
-        }
-        if (is_bundled(module)) {
-            folders.push_back(module.folder);
         }
         return folders;
     }
@@ -276,7 +279,10 @@ private:
                         {"kind", kind_name(kind)},
                         {"delayed", is_delayed},
                         {"message", message},
-                        {"cure", cure_for_import(name, kind, os, module.is_plugin)}});
+                        {"cure", cure_for_import(name, kind, os,
+                                                 module.is_plugin     ? Importer::Plugin
+                                                 : is_bundled(module) ? Importer::Bundled
+                                                                      : Importer::Program)}});
     }
 
     Path root_;

@@ -44,11 +44,30 @@ struct BundleOptions {
     std::vector<std::string> architectures;
     std::vector<std::string> built_files;
     std::vector<std::string> links;
+    std::vector<std::string> parts;
     std::string least_driver;
     std::vector<std::string> libraries;
+
+    // For `gpuship fetch`
+    bool on_demand = false;
+    std::string pins;
+    std::string mirror;
 };
 
 ExitCode make_bundle(const BundleOptions& options);
+
+struct FetchOptions {
+    std::vector<std::string> features;
+    std::string target;
+    int generation = 0;
+    std::string index;
+    int timeout = 30;  // in seconds
+    bool json = false;
+    bool ask = false;
+    bool remove = false;
+};
+
+ExitCode fetch(const FetchOptions& options);
 
 struct VerifyOptions {
     std::string folder;

@@ -1,7 +1,6 @@
 #include "cli/disk.hpp"
 
 #include <cerrno>
-#include <fstream>
 
 #include "core/error.hpp"
 #include "platform/console.hpp"
@@ -41,36 +40,39 @@ private:
     uint64_t percent_ = 0;
 };
 
-class NewFile {
-public:
-    explicit NewFile(Path path)
-        : path_(std::move(path)), stream_(platform::openable(path_), std::ios::binary) {
-        check();
-    }
-
-    void write(std::span<const std::byte> bytes) {
-        stream_.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
-        check();
-    }
-
-    void close() {
-        stream_.close();
-        check();
-        check_io(platform::flush_to_disk(path_), "write", path_);
-    }
-
-private:
-    void check() const {
-        if (!stream_) {
-            check_io({errno != 0 ? errno : EIO, std::generic_category()}, "write", path_);
-        }
-    }
-
-    Path path_;
-    std::ofstream stream_;
-};
-
 }  // namespace
+
+OutputFile::OutputFile(Path path, bool appends)
+    : path_(std::move(path)),
+      stream_(platform::openable(path_),
+              appends ? std::ios::binary | std::ios::app : std::ios::binary) {
+    check();
+}
+
+void OutputFile::write(std::span<const std::byte> bytes) {
+    stream_.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
+    check();
+}
+
+void OutputFile::close() {
+    stream_.close();
+    check();
+    check_io(platform::flush_to_disk(path_), "write", path_);
+}
+
+void OutputFile::check() const {
+    if (!stream_) {
+        check_io({errno != 0 ? errno : EIO, std::generic_category()}, "write", path_);
+    }
+}
+
+void check_room(const Path& folder, uint64_t bytes) {
+    if (const std::optional<uint64_t> free = platform::free_space(folder); free && *free < bytes) {
+        throw Error(GPU_ERROR_INTERNAL, cat("The disk of ", platform::to_utf8(folder),
+                                            " is too full: ", size_text(bytes), " is needed, and ",
+                                            size_text(*free), " is free"));
+    }
+}
 
 Path folder_argument(const std::string& argument) {
     Path path = platform::resolve(fs::current_path(), platform::from_utf8(argument));
@@ -97,7 +99,7 @@ std::string read_text(const Path& path, uint64_t most_bytes) {
 }
 
 void write_text(const Path& path, std::string_view text) {
-    NewFile file(path);
+    OutputFile file(path);
     file.write(std::as_bytes(std::span(text)));
     file.close();
 }
@@ -111,7 +113,7 @@ std::string hash_file(const Path& path) {
 void duplicate_file(const Path& source, const Path& target) {
     const platform::File file(source);
     Progress progress("copying", file);
-    NewFile copy(target);
+    OutputFile copy(target);
     std::vector<std::byte> buffer(size_t{1} << 20U);
     for (uint64_t offset = 0; offset < file.size(); offset += buffer.size()) {
         const std::span block(buffer.data(),

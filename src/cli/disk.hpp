@@ -1,6 +1,8 @@
 // The command's dealings with files. A failure throws, with the path and the system's reason.
 #pragma once
 
+#include <fstream>
+
 #include "platform/files.hpp"
 
 namespace gpuship::cli {
@@ -14,6 +16,24 @@ std::string name_of(const Path& path);
 
 // Throws "cannot <action> <path>" if `code` is set.
 void check_io(const std::error_code& code, std::string_view action, const Path& path);
+
+// Throws unless the folder's disk has room for that much more.
+void check_room(const Path& folder, uint64_t bytes);
+
+class OutputFile {
+public:
+    explicit OutputFile(Path path, bool appends = false);
+
+    void write(std::span<const std::byte> bytes);
+    // Returns once it is on the disk.
+    void close();
+
+private:
+    void check() const;
+
+    Path path_;
+    std::ofstream stream_;
+};
 
 // At most the first `most_bytes`.
 std::string read_text(const Path& path, uint64_t most_bytes);

@@ -130,7 +130,12 @@ const char* kind_description(ImportKind kind) {
     return std::ranges::find(kind_words, kind, &KindWords::kind)->description;
 }
 
-std::string cure_for_import(const std::string& name, ImportKind kind, Os os, bool in_plugin) {
+std::string cure_for_import(const std::string& name, ImportKind kind, Os os, Importer importer) {
+    if (importer == Importer::Bundled && kind == ImportKind::VcRuntime) {
+        return "Ship it beside gpuship's library: gpuship copies it from MSVC_REDIST_DIR, or from "
+               "--runtime-from. Or bundle a release that does not need it, as DOWNLOAD does.";
+    }
+    const bool in_plugin = importer == Importer::Plugin;
     const bool cannot_ship = in_plugin && os == Os::Windows;
     const std::string ship_it =
         cannot_ship ? "Link it statically, since a host does not look for DLLs beside a plug-in."
@@ -140,8 +145,11 @@ std::string cure_for_import(const std::string& name, ImportKind kind, Os os, boo
         case ImportKind::Nvidia:
             return cure_for_nvidia(stem_of(name), ship_it);
         case ImportKind::Driver:
-            return "Do not link it. Call gpu_available() first, and then look its functions up, as "
-                   "cudaGetDriverEntryPointByVersion does for the driver API.";
+            return stem_of(name) == stem_of(os == Os::Windows ? windows_driver_files.cuda
+                                                              : linux_driver_files.cuda)
+                       ? "Link gpuship::cuda_driver in its place."
+                       : "Do not link it. Call gpu_available() first, and then load it and look "
+                         "its functions up.";
         case ImportKind::VcRuntime:
             return cannot_ship
                        ? "Compile with /MT (MSVC_RUNTIME_LIBRARY MultiThreaded), since a host "

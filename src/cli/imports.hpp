@@ -27,8 +27,14 @@ const char* kind_name(ImportKind kind);
 // "the Visual C++ runtime"
 const char* kind_description(ImportKind kind);
 
-// One or two sentences for the author. A plug-in's host does not look beside it for DLLs.
+enum class Importer {
+    Program,  // or an ordinary library of one
+    Plugin,   // whose host does not look beside it for DLLs
+    Bundled   // one of NVIDIA's, which gpuship loads
+};
+
+// One or two sentences for the author.
 std::string cure_for_import(const std::string& name, ImportKind kind, platform::Os os,
-                            bool in_plugin);
+                            Importer importer);
 
 }  // namespace gpuship::cli

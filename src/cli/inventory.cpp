@@ -43,11 +43,9 @@ Path Shelf::find(const std::string& name, platform::Os os) const {
 Inventory take_inventory(const Path& root) {
     Inventory inventory;
     inventory.root = root;
-    for (const Generation& generation : generations) {
-        add_shelf(inventory, root / "cuda" / cat(generation.cuda), generation.cuda);
+    for (const bundle::SearchFolder& place : bundle::search_folders(root)) {
+        add_shelf(inventory, place.path, place.cuda);
     }
-    add_shelf(inventory, root / "cuda", 0);
-    add_shelf(inventory, root, 0);
     for (const Path& path : bundle::find_records(root)) {
         if (Problem problem =
                 problem_of([&] { inventory.programs.push_back(bundle::read_record(path)); })) {

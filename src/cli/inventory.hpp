@@ -3,8 +3,7 @@
 
 #include <set>
 
-#include "bundle/library_set.hpp"
-#include "bundle/program.hpp"
+#include "bundle/find_sets.hpp"
 #include "cli/disk.hpp"
 
 namespace gpuship::cli {

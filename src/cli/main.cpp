@@ -68,12 +68,17 @@ CLI::App* add_bundle(CLI::App& app, BundleOptions& options) {
         ->needs(program);
     command
         ->add_option("--built", options.built_files,
-                     "A built program or library, whose kernels' architectures are read from it")
+                     "A built program or library, from which its kernels' architectures and its "
+                     "parts of NPP are read")
         ->allow_extra_args(false)
         ->needs(program);
     command
         ->add_option("--links", options.links,
                      cat("Those of ", bundle::library_names(), " that it calls itself"))
+        ->delimiter(',')
+        ->needs(program);
+    command
+        ->add_option("--parts", options.parts, "The parts of NPP that it calls, such as npps,nppif")
         ->delimiter(',')
         ->needs(program);
     command->add_option("--least-driver", options.least_driver, "The oldest driver that it accepts")
@@ -83,6 +88,49 @@ CLI::App* add_bundle(CLI::App& app, BundleOptions& options) {
                      "The file name of a shared library of gpuship's that the application uses")
         ->allow_extra_args(false)
         ->needs(program);
+
+    CLI::Option* on_demand =
+        command
+            ->add_flag("--on-demand", options.on_demand,
+                       "Copy no library, and record what `gpuship fetch` is to download")
+            ->needs(program);
+    command
+        ->add_option("--pins", options.pins,
+                     "A JSON file of the packages, in place of gpuship's own")
+        ->needs(on_demand);
+    command->add_option("--mirror", options.mirror, "A Python package index of yours that has them")
+        ->needs(on_demand);
+    return command;
+}
+
+CLI::App* add_fetch(CLI::App& app, FetchOptions& options) {
+    CLI::App* command =
+        app.add_subcommand("fetch", "Download the NVIDIA libraries that suit this machine");
+    command
+        ->add_option("--features", options.features, "By default those that the application lists")
+        ->delimiter(',');
+    command->add_option("--to", options.target,
+                        "The application's folder; by default this program's");
+    CLI::Option* cuda = command
+                            ->add_option("--cuda", options.generation,
+                                         "Take this generation, and do not examine the machine")
+                            ->check(CLI::Range(generations.back().cuda, generations.front().cuda));
+    CLI::Option* index =
+        command->add_option("--index", options.index,
+                            "A simple Python package index; by default the application's, or PyPI");
+    command
+        ->add_option("--timeout", options.timeout,
+                     "Seconds to wait for a server that sends nothing")
+        ->capture_default_str()
+        ->check(CLI::Range(1, 3600));
+    CLI::Option* json =
+        command->add_flag("--json", options.json, "Print a line of JSON for each event");
+    CLI::Option* ask = command
+                           ->add_flag("--ask", options.ask,
+                                      "Ask before downloading, and wait for Enter at the end")
+                           ->excludes(json);
+    command->add_flag("--remove", options.remove, "Remove what was downloaded")
+        ->excludes(cuda, index, ask);
     return command;
 }
 
@@ -168,6 +216,8 @@ int run(std::vector<std::string> arguments) {
     const CLI::App* driver_command = add_driver(app, driver_options);
     BundleOptions bundle_options;
     const CLI::App* bundle_command = add_bundle(app, bundle_options);
+    FetchOptions fetch_options;
+    const CLI::App* fetch_command = add_fetch(app, fetch_options);
     VerifyOptions verify_options;
     const CLI::App* verify_command = add_verify(app, verify_options);
     AuditOptions audit_options;
@@ -195,6 +245,7 @@ int run(std::vector<std::string> arguments) {
            : *selftest_command ? selftest(check)
            : *driver_command   ? explain_driver(driver_options)
            : *bundle_command   ? make_bundle(bundle_options)
+           : *fetch_command    ? fetch(fetch_options)
            : *verify_command   ? verify(verify_options)
            : *audit_command    ? audit(audit_options)
                                : list_for_installer(installer_options);

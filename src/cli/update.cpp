@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "core/error.hpp"
-#include "platform/console.hpp"
+#include "platform/process.hpp"
 
 namespace gpuship::cli {
 namespace {
@@ -42,10 +42,20 @@ std::error_code rename_when_free(const Path& from, const Path& to) {
 }  // namespace
 
 bool is_unfinished(const std::string& name) {
-    return name.starts_with(staged_prefix) || name.starts_with(retired_prefix);
+    return name.starts_with(staged_prefix) || name.starts_with(retired_prefix) ||
+           name == downloads_folder_name;
 }
 
-Update::Update(Path cuda_folder) : folder_(std::move(cuda_folder)), lock_(made(folder_)) {
+std::error_code try_writing(const Path& cuda_folder) {
+    const Path trial = cuda_folder / cat(staged_prefix, platform::process_id());
+    std::error_code code = platform::make_folders(cuda_folder);
+    code = code ? code : platform::make_folders(trial);
+    platform::remove_if_empty(trial);
+    return code;
+}
+
+Update::Update(Path cuda_folder, const std::function<void()>& before_waiting)
+    : folder_(std::move(cuda_folder)), lock_(made(folder_), before_waiting) {
     clear_up();
 }
 
@@ -58,7 +68,7 @@ Path Update::retired(const std::string& name) const { return folder_ / cat(retir
 void Update::clear_up() const noexcept {
     for (const Path& entry : platform::list_folder(folder_)) {
         const std::string name = name_of(entry);
-        if (!is_unfinished(name)) {
+        if (!is_unfinished(name) || name == downloads_folder_name) {
             continue;
         }
         const Path place = folder_ / name.substr(retired_prefix.size());
@@ -70,7 +80,9 @@ void Update::clear_up() const noexcept {
     }
 }
 
-void Update::stage_folder(const std::string& name, const Changes& changes) {
+void Update::stage_folder(
+    const std::string& name, const Changes& changes,
+    const std::function<void(const std::string&, const Path&)>& before_copying) {
     const Path folder = staged(name);
     made(folder);
     staged_.push_back(name);
@@ -78,12 +90,14 @@ void Update::stage_folder(const std::string& name, const Changes& changes) {
     for (const std::string& removal : changes.removals) {
         replaced.insert(lowercase(removal));
     }
-    size_t count = 0;
     for (const auto& [file, source] : changes.copies) {
-        platform::print(stdout, cat("[", ++count, "/", changes.copies.size(), "] Copying cuda/",
-                                    name, "/", file, " (", size_text(platform::File(source).size()),
-                                    ") from ", platform::to_utf8(source.parent_path()), "\n"));
-        duplicate_file(source, folder / file);
+        if (before_copying) {
+            before_copying(file, source);
+        }
+        if (source.parent_path() != changes.disposable ||
+            platform::move_entry(source, folder / file)) {
+            duplicate_file(source, folder / file);
+        }
         replaced.insert(lowercase(file));
     }
     for (const auto& [file, text] : changes.texts) {

@@ -14,24 +14,33 @@ struct Changes {
     std::map<std::string, Path> copies;  // by their names in the folder
     std::map<std::string, std::string> texts;
     std::set<std::string> removals;
+    Path disposable;  // a folder on the same disk, whose files are moved and not copied
 
     [[nodiscard]] bool empty() const { return copies.empty() && texts.empty() && removals.empty(); }
 };
 
-// Whether `name` is that of something which an update leaves in the cuda folder while it runs.
+// In the cuda folder. It outlasts a `gpuship fetch` that fails, so that the next can continue.
+inline constexpr const char* downloads_folder_name = ".gpuship-downloads";
+
+// Whether `name` is that, or of something which an update leaves in the cuda folder while it runs.
 bool is_unfinished(const std::string& name);
+
+// Makes `cuda_folder` if need be, and tells whether this user may change it.
+std::error_code try_writing(const Path& cuda_folder);
 
 class Update {
 public:
     // Waits for other updates of `cuda_folder`, and clears up after one that was killed.
-    explicit Update(Path cuda_folder);
+    explicit Update(Path cuda_folder, const std::function<void()>& before_waiting = {});
     Update(const Update&) = delete;
     Update& operator=(const Update&) = delete;
     // Undoes whatever was not committed.
     ~Update();
 
-    // What else the folder holds stays.
-    void stage_folder(const std::string& name, const Changes& changes);
+    // What else the folder holds stays. `before_copying` is given each copy's name and source.
+    void stage_folder(
+        const std::string& name, const Changes& changes,
+        const std::function<void(const std::string&, const Path&)>& before_copying = {});
     void stage_file(const std::string& name, const std::string& text);
 
     [[nodiscard]] bool empty() const { return staged_.empty(); }

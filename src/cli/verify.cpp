@@ -50,7 +50,8 @@ public:
                 {"files", known_.size()},
                 {"bytes", bytes_},
                 {"problems", problems_},
-                {"unlisted", unlisted_}};
+                {"unlisted", unlisted_},
+                {"unfetched", unfetched()}};
     }
 
     [[nodiscard]] std::string text() const {
@@ -64,6 +65,9 @@ public:
             result += cat(
                 "no manifest, so only its headers were checked: ", file.get<std::string>(), "\n");
         }
+        for (const std::string& name : unfetched()) {
+            result += cat("not fetched yet: ", name, "\n");
+        }
         return result +
                (ok() ? cat("The bundle is whole: ", known_.size(),
                            known_.size() == 1 ? " file, " : " files, ", size_text(bytes_), ".\n")
@@ -71,6 +75,18 @@ public:
     }
 
 private:
+    [[nodiscard]] std::set<std::string> unfetched() const {
+        std::set<std::string> names;
+        for (const bundle::Program& program : inventory_.programs) {
+            for (const bundle::Feature* feature : program.on_demand.features) {
+                if (!bundle::is_shipped(*feature, sets_)) {
+                    names.insert(feature->name);
+                }
+            }
+        }
+        return names;
+    }
+
     void note(const Path& path, const char* kind, const std::string& message) {
         if (noted_.insert(path).second) {
             const bool is_inside =
@@ -126,9 +142,10 @@ private:
         set.feature = bundle::find_feature(manifest.feature);
         set.cuda = manifest.cuda;
         set.folder = shelf.folder;
-        bundle::inspect_files(set, manifest.os, [&](const bundle::Part& part) {
-            return shelf.find(part.file_name(manifest.os, manifest.cuda), manifest.os);
-        });
+        bundle::inspect_files(set, manifest.os,
+                              [&](const bundle::Part& /*part*/, const std::string& name) {
+                                  return shelf.find(name, manifest.os);
+                              });
         if (set.problem && noted_.size() == before) {
             note(*set.problem);
         }
@@ -142,10 +159,18 @@ private:
         return !shelf->manifests.empty() || shelf->has_unreadable_manifest;
     }
 
+    [[nodiscard]] bool is_linked(const bundle::Feature& feature) const {
+        return std::ranges::any_of(inventory_.programs, [&](const bundle::Program& program) {
+            return program.uses(feature);
+        });
+    }
+
     void check_hand_copied() {
         for (const Os os : {Os::Windows, Os::Linux}) {
             for (LibrarySet& set : bundle::find_sets(inventory_.root, os)) {
-                if (has_manifests(set.folder)) {
+                if (set.is_unfetched() || has_manifests(set.folder) ||
+                    (set.folder == inventory_.root && !set.is_meant_for_gpuship() &&
+                     !is_linked(*set.feature))) {
                     continue;
                 }
                 if (set.problem) {
@@ -189,10 +214,25 @@ private:
                     bundle::pick_library(sets_, library, program.toolkit / 1000, os,
                                          inventory_.root);
                 });
-                if (problem && inventory_.unreadable.empty()) {
+                const bool is_on_demand =
+                    std::ranges::count(program.on_demand.features, &feature_of(library)) != 0;
+                if (problem && inventory_.unreadable.empty() && !is_on_demand) {
                     note(platform::from_utf8(problem->file), "missing",
                          cat(program.name, " calls it"));
                 }
+            }
+            for (const bundle::Part* part : program.parts) {
+                check_part(program, *part, os);
+            }
+        }
+    }
+
+    void check_part(const bundle::Program& program, const bundle::Part& part, Os os) {
+        for (const LibrarySet& set : sets_) {
+            if (set.feature->library == part.library && set.cuda == program.toolkit / 1000 &&
+                std::ranges::count(set.files, &part, &bundle::SetFile::part) == 0) {
+                note(set.folder / part.file_name(os, set.cuda), "missing",
+                     cat(program.name, " calls it"));
             }
         }
     }

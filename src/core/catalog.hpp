@@ -68,12 +68,14 @@ struct DriverFiles {
 extern const DriverFiles windows_driver_files;
 extern const DriverFiles linux_driver_files;
 
-// NVIDIA's files that gpuship does not ship. The first two are how their names start, after any
+// NVIDIA's files that gpuship does not ship. The first is how their names start, after any
 // "lib". The others are patterns of cli/imports.cpp.
 using FileNames = std::span<const char* const>;
 extern const FileNames nvidia_runtime;
-extern const FileNames nvidia_compilers;
 extern const FileNames nvidia_driver_imports;
 extern const FileNames nvidia_toolkit_imports;
+
+// How the names of NVIDIA's compilers start. Its other libraries open them if they can.
+extern const FileNames nvidia_compilers;
 
 }  // namespace gpuship

@@ -73,6 +73,7 @@ constexpr std::array remedies = {
     REMEDY(INSTALL_SYSTEM_LIBRARY, "Install the system package that provides it", ""),
     REMEDY(TRY_AGAIN, "Try again, and tell the program's author if it keeps happening", ""),
     REMEDY(CONTACT_AUTHOR, "Tell the program's author", ""),
+    REMEDY(FETCH, "Download the program's GPU libraries", ""),
 };
 
 const Status& status_of(gpu_status code) noexcept {

@@ -59,6 +59,14 @@ std::string lowercase(std::string_view text) {
     return lower;
 }
 
+uint64_t stable_hash(std::string_view text) {
+    uint64_t hash = 14695981039346656037U;
+    for (const char letter : text) {
+        hash = (hash ^ static_cast<unsigned char>(letter)) * 1099511628211U;
+    }
+    return hash;
+}
+
 std::string size_text(uint64_t bytes) {
     if (bytes < 100'000) {
         return cat(bytes, " bytes");

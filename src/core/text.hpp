@@ -31,6 +31,9 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 // ASCII letters only, which is all that NVIDIA's file names use.
 std::string lowercase(std::string_view text);
 
+// FNV-1a, for names that must be the same in every release.
+uint64_t stable_hash(std::string_view text);
+
 // "512 bytes", "3.5 MB", "287 MB": decimal units, as installers show them.
 std::string size_text(uint64_t bytes);
 

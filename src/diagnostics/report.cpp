@@ -132,14 +132,17 @@ void add_features(Json& all, const std::vector<LibrarySet>& sets, const probe::F
     all = Json::object();
     for (const bundle::Feature& feature : bundle::features()) {
         Json& json = all[feature.name];
-        add_members(json,
-                    {{"shipped", std::ranges::count(sets, &feature, &LibrarySet::feature) > 0},
-                     {"required", (required & feature.bit) != 0}});
+        add_members(json, {{"shipped", bundle::is_shipped(feature, sets)},
+                           {"required", (required & feature.bit) != 0}});
         if (chosen != nullptr) {
             // Its files are tried even if the card fails its test, so that the sets tell of them.
             problem_of([&] { loader::require_feature(feature, *chosen->device); });
         }
         add_outcome(json, problem_of([&] { plan::require_available(feature); }));
+        const auto unfetched = std::ranges::find_if(sets, [&](const LibrarySet& set) {
+            return set.feature == &feature && set.is_unfetched();
+        });
+        json["on_demand"] = unfetched != sets.end() && !bundle::is_shipped(feature, sets);
     }
 }
 
@@ -265,7 +268,9 @@ void add_report(Json& json, const Problem& known) {
     json["sets"] = Json::array();
     const std::vector<LibrarySet> loaded = loader::loaded_sets();
     for (const LibrarySet& set : sets) {
-        add_set(json["sets"].emplace_back(), set, loaded, chosen);
+        if (!set.is_unfetched()) {
+            add_set(json["sets"].emplace_back(), set, loaded, chosen);
+        }
     }
     add_environment(json["environment"]);
     add_wrong_kernels(json["wrong_kernels"]);

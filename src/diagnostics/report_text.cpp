@@ -1,5 +1,7 @@
 #include "diagnostics/report_text.hpp"
 
+#include "bundle/catalog.hpp"
+
 namespace gpuship::diagnostics {
 namespace {
 
@@ -98,9 +100,13 @@ std::string features_text(const Json& report) {
     std::string text = "\nFeatures\n";
     for (const auto& [name, feature] : report["features"].items()) {
         const bool repeats_verdict = feature["message"] == report["message"];
+        const bool is_absent = !feature["shipped"] && !feature["required"] && !feature["on_demand"];
+        if (is_absent && !bundle::find_feature(name)->has_operations) {
+            continue;
+        }
         text += cat("  ", name, ": ",
-                    is_ok(feature)                                ? "ready"
-                    : !feature["shipped"] && !feature["required"] ? "not shipped"
+                    is_ok(feature) ? "ready"
+                    : is_absent    ? "not shipped"
                     : repeats_verdict
                         ? text_at(feature, "status")
                         : cat(text_at(feature, "status"), ". ", text_at(feature, "message"), " ",

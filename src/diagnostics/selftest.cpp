@@ -73,9 +73,7 @@ void check_answer(const ops::SelfTest& operation, const std::shared_ptr<device::
 bool is_expected_to_work(const bundle::Feature& feature) {
     const loader::Selection& chosen = loader::selection();
     const bool is_required = (chosen.target.required_features & feature.bit) != 0;
-    return is_required
-               ? plan::needs_library(feature)
-               : std::ranges::count(chosen.sets, &feature, &bundle::LibrarySet::feature) > 0;
+    return is_required ? plan::needs_library(feature) : bundle::is_shipped(feature, chosen.sets);
 }
 
 void check_origins(const loader::OriginWatch& watch, Json& json) {

@@ -1,5 +1,6 @@
 #include "loader/direct_use.hpp"
 
+#include <atomic>
 #include <mutex>
 
 #include "core/immortal.hpp"
@@ -7,6 +8,7 @@
 #include "loader/libraries.hpp"
 #include "loader/options.hpp"
 #include "platform/process.hpp"
+#include "shim/bindings.hpp"
 
 namespace gpuship::loader {
 namespace {
@@ -17,7 +19,10 @@ using platform::to_utf8;
 // Threads that race a first call would each inspect every file. It comes before the other locks.
 struct FirstCalls {
     std::mutex mutex;
+    std::optional<LoadedLibrary> driver;  // whose file is no part of the catalog's
 };
+
+constinit std::atomic<const LoadedLibrary*> driver_address = nullptr;
 
 // Nothing if the library is loaded already.
 std::optional<LibrarySet> find_files(Link link) {
@@ -69,6 +74,37 @@ const LoadedLibrary& load_for_card(Link link) {
     return library;
 }
 
+const LoadedLibrary& load_driver(bool will_start) {
+    auto& state = immortal<FirstCalls>();
+    const std::lock_guard lock(state.mutex);
+    check_enabled();
+    if (will_start) {
+        driver_facts();
+    }
+    if (!state.driver) {
+        const platform::LoadResult result =
+            platform::load_system_module(platform::driver_library_name());
+        if (const auto* failure = std::get_if<platform::LoadFailure>(&result)) {
+            working_driver();  // which can say more
+            throw Error(GPU_ERROR_NO_DRIVER,
+                        cat("The NVIDIA driver cannot be loaded: ", failure->reason));
+        }
+        const auto& module = std::get<platform::Module>(result);
+        const int cuda = shim::driver_cuda_version(module);
+        bundle::SetFile file;
+        file.path = module.location();
+        state.driver = {
+            file, module, {}, cuda / 1000, Version::of(cuda / 1000, cuda % 1000 / 10, 0), {}};
+        driver_address = &*state.driver;
+    }
+    return *state.driver;
+}
+
+const LoadedLibrary* library_at(const void* address) {
+    const LoadedLibrary* driver = driver_address;
+    return address == driver ? driver : loaded_at(address);
+}
+
 void require_links() {
     for (const Link link : links_of(driver_facts().programs)) {
         load_for_card(link);
@@ -77,29 +113,49 @@ void require_links() {
 
 void* find_export(const LoadedLibrary& library, const char* name) {
     const std::string path = to_utf8(library.file.path);
+    const std::string_view shown = std::string_view(name).substr(0, 200);
     void* const address = library.module.symbol(name);
+    if (library.file.part == nullptr) {
+        if (address == nullptr) {
+            throw Error(GPU_ERROR_DRIVER_TOO_OLD,
+                        cat("The NVIDIA driver is for CUDA ", library.version[0], ".",
+                            library.version[1], " and has no function ", shown))
+                .with_file(path);
+        }
+        return address;
+    }
+    for (const platform::Module& part : library.parts) {
+        if (void* const in_part = part.symbol(name)) {
+            return address != nullptr ? address : in_part;
+        }
+    }
+    // An entry may only pass each call on to a part, and abort if it cannot find that.
+    const bundle::Role role = address != nullptr ? bundle::Role::Extra : bundle::Role::Called;
+    std::vector<std::string> absent;
+    for (const bundle::Part& part : bundle::parts()) {
+        const std::string file = part.file_name(platform::host_os(), library.cuda);
+        if (part.library == library.file.part->library && part.role == role &&
+            !platform::is_file(library.file.path.parent_path() / file)) {
+            absent.push_back(file);
+        }
+    }
+    if (!absent.empty() && address != nullptr) {
+        Error error = bundle::missing_file(library.file.path.parent_path() / absent.front());
+        error.cause += cat(", and ", shown, " needs it");
+        throw Error(error);
+    }
+    if (!absent.empty()) {
+        throw Error(GPU_ERROR_LIBRARY_MISSING,
+                    cat("No part of ", library_name(library.file.part->library), " in ",
+                        to_utf8(library.file.path.parent_path()), " has a function ", shown,
+                        ". These parts are not there: ", join(absent, ", ")));
+    }
     if (address == nullptr) {
-        throw Error(GPU_ERROR_LIBRARY_MISMATCH,
-                    cat(path, " is version ", library.version.text(), " and has no function ",
-                        std::string_view(name).substr(0, 200)))
+        throw Error(GPU_ERROR_LIBRARY_MISMATCH, cat(path, " is version ", library.version.text(),
+                                                    " and has no function ", shown))
             .with_remedy(GPU_REMEDY_UPDATE_PROGRAM)
             .with_versions(library.version.text(), "")
             .with_file(path);
-    }
-    // A library's first file may only pass each call on to a part, and abort if it cannot find
-    // that.
-    const auto has_it = [&](const platform::Module& part) { return part.symbol(name) != nullptr; };
-    if (!library.parts.empty() && std::ranges::none_of(library.parts, has_it)) {
-        for (const bundle::Part& part : bundle::parts()) {
-            const platform::Path file =
-                library.file.path.parent_path() / part.file_name(platform::host_os(), library.cuda);
-            if (part.library == library.file.part->library && part.role == bundle::Role::Extra &&
-                !platform::is_file(file)) {
-                Error error = bundle::missing_file(file);
-                error.cause += cat(", and ", name, " needs it");
-                throw Error(error);
-            }
-        }
     }
     return address;
 }

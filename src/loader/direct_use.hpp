@@ -12,7 +12,13 @@ const LoadedLibrary& load_files(Link link);
 // that of gpuship's own features.
 const LoadedLibrary& load_for_card(Link link);
 
-// That, for every library that the application has said it calls.
+// The driver's own library. If it `will_start`, the options must allow starting the driver.
+const LoadedLibrary& load_driver(bool will_start);
+
+// Null unless `address` is that of an object which one of these has returned.
+const LoadedLibrary* library_at(const void* address);
+
+// load_for_card(), for every library that the application has said it calls.
 void require_links();
 
 // Throws unless calling it is safe.

@@ -31,8 +31,8 @@ std::string version_text(const SetFile& file) {
     return at == std::string::npos ? "" : name.substr(at + 4);
 }
 
-// The libraries take NVIDIA's compilers from wherever they find them, and no set has a
-// copy for them to conflict with.
+// The libraries take NVIDIA's compilers from wherever they find them. Any that are shipped were
+// loaded first, so these have no copy to conflict with.
 bool is_compiler(const std::string& file_name) {
     const std::string name = lowercase(file_name);
     return std::ranges::any_of(nvidia_compilers, [&](const char* stem) {
@@ -72,9 +72,9 @@ LibrarySet with_host_modules(const LibrarySet& set, const std::vector<Path>& loa
         return host == host_files.end() ? set.folder : host->second.parent_path();
     };
     LibrarySet result = set;
-    bundle::inspect_files(result, os, [&](const Part& part) {
-        const Path* path = find_loaded(loaded, name_of(part));
-        return path != nullptr ? *path : folder_of(part) / name_of(part);
+    bundle::inspect_files(result, os, [&](const Part& part, const std::string& name) {
+        const Path* path = find_loaded(loaded, name);
+        return path != nullptr ? *path : folder_of(part) / name;
     });
     const SetFile* blamed = nullptr;
     for (SetFile& file : result.files) {

@@ -1,6 +1,7 @@
 #include "loader/libraries.hpp"
 
 #include <bit>
+#include <list>
 #include <mutex>
 
 #include "core/immortal.hpp"
@@ -25,14 +26,15 @@ struct FeatureState {
 
 struct State {
     std::mutex mutex;
-    std::optional<Selection> selection;  // set once, and then never changed
+    std::list<Selection> selections;  // the last is in force
     int preferred_cuda = 0;
     std::vector<Path> strangers;
     std::map<uint32_t, FeatureState> features;
 };
 
 // The best card is open to computing, serves the most required features, and is the fastest.
-Selection select(const probe::Facts& facts, int preferred_cuda) {
+Selection select(const probe::Facts& facts, int preferred_cuda,
+                 const driver::DeviceFacts* only = nullptr) {
     throw_if(probe::full_verdict(facts));
     const std::vector<LibrarySet> shipped =
         bundle::find_sets(options().folder, platform::host_os());
@@ -55,7 +57,7 @@ Selection select(const probe::Facts& facts, int preferred_cuda) {
         const bundle::Choice choice = bundle::choose(best.sets, target);
         const std::tuple merit(!device.prohibited, std::popcount(choice.features & required),
                                int64_t{device.multiprocessors} * device.clock_khz);
-        if (!probe::device_verdict(facts, device) &&
+        if (!probe::device_verdict(facts, device) && (only == nullptr || only == &device) &&
             (best.device == nullptr || merit > best_merit)) {
             best.device = &device;
             best.target = target;
@@ -66,23 +68,43 @@ Selection select(const probe::Facts& facts, int preferred_cuda) {
     return best;
 }
 
+// Whether a manifest has appeared for a feature that `chosen` could fetch.
+bool is_outdated(const Selection& chosen) {
+    const auto has_appeared = [&](const LibrarySet& awaited, const bundle::SearchFolder& place) {
+        const auto is_known = [&](const LibrarySet& set) {
+            return set.has_manifest && set.feature == awaited.feature && set.folder == place.path;
+        };
+        return place.cuda == awaited.cuda && std::ranges::none_of(chosen.sets, is_known) &&
+               platform::is_file(place.path / manifest_name(*awaited.feature));
+    };
+    return std::ranges::any_of(chosen.sets, [&](const LibrarySet& set) {
+        return set.is_unfetched() &&
+               std::ranges::any_of(bundle::search_folders(options().folder),
+                                   [&](const auto& place) { return has_appeared(set, place); });
+    });
+}
+
 }  // namespace
 
 const Selection& selection() {
     const probe::Facts& facts = driver_facts();
     auto& state = immortal<State>();
     const std::lock_guard lock(state.mutex);
-    if (!state.selection) {
-        state.selection = select(facts, state.preferred_cuda);
+    if (state.selections.empty()) {
+        state.selections.push_back(select(facts, state.preferred_cuda));
+    } else if (const Selection& last = state.selections.back(); is_outdated(last)) {
+        const int cuda = last.choice.cuda != 0 ? last.choice.cuda : state.preferred_cuda;
+        state.selections.push_back(select(facts, cuda, last.device));
     }
-    return *state.selection;
+    return state.selections.back();
 }
 
 bundle::Target default_target(int cuda) {
     const probe::Facts& facts = driver_facts();
     auto& state = immortal<State>();
     const std::lock_guard lock(state.mutex);
-    bundle::Target target = state.selection ? state.selection->target : select(facts, cuda).target;
+    bundle::Target target =
+        state.selections.empty() ? select(facts, cuda).target : state.selections.back().target;
     target.pinned_cuda = 0;
     return target;
 }
@@ -99,19 +121,18 @@ void require_feature(const Feature& feature, const driver::DeviceFacts& device) 
     const std::lock_guard lock(state.mutex);
     FeatureState& known = state.features[feature.bit];
     throw_if(known.problem);
-    const Link link{feature.library, chosen.choice.cuda};
     if (known.loaded == nullptr) {
-        const LibrarySet& set = load_once(
-            bundle::pick(chosen.sets, chosen.target, feature, link.cuda, options().folder));
-        bind_table(*find_loaded(link));
+        const LibrarySet& set = load_once(bundle::pick(chosen.sets, chosen.target, feature,
+                                                       chosen.choice.cuda, options().folder));
+        bind_table(*find_loaded({feature.library, set.cuda}));
         known.loaded = &set;
     }
     bundle::Target target;
     target.card_name = device.name;
     target.capability = device.capability;
-    const LoadedLibrary& library = *find_loaded(link);
-    throw_if(bundle::card_obstacle(feature.library, chosen.choice.cuda, library.version,
-                                   library.cards, target));
+    const LoadedLibrary& library = *find_loaded({feature.library, known.loaded->cuda});
+    throw_if(bundle::card_obstacle(feature.library, library.cuda, library.version, library.cards,
+                                   target));
 }
 
 OriginWatch::OriginWatch() : before_(platform::loaded_modules()) {}

@@ -7,7 +7,8 @@
 
 namespace gpuship::loader {
 
-// Made once, from the files and the host's modules at that moment.
+// From the files and the host's modules at one moment. It is made again only when a feature has
+// been fetched, for the same card and generation.
 struct Selection {
     std::vector<bundle::LibrarySet> sets;
     const driver::DeviceFacts* device = nullptr;  // the default card
@@ -15,7 +16,7 @@ struct Selection {
     bundle::Choice choice;
 };
 
-// Throws the driver's or the card's verdict.
+// Throws the driver's or the card's verdict. The object stays as it is, where it is.
 const Selection& selection();
 
 // The default card, or the one that it would be for `cuda`. It fixes no choice, and pins nothing.

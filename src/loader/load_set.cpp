@@ -13,13 +13,36 @@ using bundle::SetFile;
 using platform::LoadFailure;
 using platform::to_utf8;
 
+bool is_vc_runtime(const std::string& import) {
+    const std::string name = lowercase(import);
+    return name.starts_with("vcruntime") || name.starts_with("msvcp") || name.starts_with("vcomp");
+}
+
+bool is_loaded(const std::string& name) {
+    return std::ranges::any_of(platform::loaded_modules(), [&](const platform::Path& path) {
+        return bundle::is_file_named(to_utf8(path.filename()), name);
+    });
+}
+
+// A library's imports come only from its own folder and the system's, but applications ship the
+// Visual C++ runtime beside themselves. If this fails, loading the library tells what is missing.
+void load_shipped_runtime(const SetFile& file, const platform::Path& root) {
+    for (const std::string& import : file.imports) {
+        if (is_vc_runtime(import) && bundle::is_plain_name(import) && !is_loaded(import) &&
+            platform::is_file(root / import)) {
+            platform::load_module(root / import);
+        }
+    }
+}
+
 // The system names the file that was asked for, when what is absent is one of its imports.
 Error name_absent_import(const SetFile& file, const LibrarySet& set) {
     for (const std::string& import : file.imports) {
         const bool is_ours = std::ranges::any_of(set.files, [&](const SetFile& other) {
             return bundle::is_file_named(import, other.name);
         });
-        if (is_ours || platform::is_file(file.path.parent_path() / platform::from_utf8(import))) {
+        if (is_ours || is_loaded(import) ||
+            platform::is_file(file.path.parent_path() / platform::from_utf8(import))) {
             continue;
         }
         if (bundle::is_toolkit_library(import)) {
@@ -28,7 +51,10 @@ Error name_absent_import(const SetFile& file, const LibrarySet& set) {
         if (std::holds_alternative<LoadFailure>(platform::load_system_module(import))) {
             return Error(GPU_ERROR_LIBRARY_MISSING,
                          cat(import, " is missing, and ", to_utf8(file.path), " needs it"))
-                .with_remedy(GPU_REMEDY_INSTALL_SYSTEM_LIBRARY)
+                .with_remedy(GPU_REMEDY_INSTALL_SYSTEM_LIBRARY,
+                             is_vc_runtime(import)
+                                 ? "Install Microsoft's Visual C++ Redistributable for x64"
+                                 : "")
                 .with_file(import);
         }
     }
@@ -62,12 +88,28 @@ Error mismatch(const SetFile& file, const std::string& what, std::string found,
         .with_file(to_utf8(file.path));
 }
 
+shim::Identity identify_by_record(const SetFile& file, const platform::Module& module, int cuda) {
+    const bundle::LibraryRecord& record = record_of(file.part->library);
+    switch (record.version_form) {
+        case bundle::VersionForm::Pair: {
+            // nvJitLink has had its function only since 12.3.
+            const shim::Identity identity = shim::identify_by_pair(module, record.version_function);
+            const Version least = Version::of(find_release(record.id, cuda)->major, 0, 0);
+            return identity.missing.empty() ? identity : shim::Identity{{}, least};
+        }
+        case bundle::VersionForm::Struct:
+            return shim::identify_by_struct(module, record.version_function);
+        default:
+            return shim::identify_by_property(module, record.version_function);
+    }
+}
+
 shim::Identity identify_file(const SetFile& file, const platform::Module& module,
                              const LibrarySet& set) {
     try {
-        const Library library = file.part->library;
-        return shim::identify_library(static_cast<int32_t>(library),
-                                      record_of(library).version_function, module);
+        const std::optional<shim::Identity> identity =
+            shim::identify_library(static_cast<int32_t>(file.part->library), module);
+        return identity ? *identity : identify_by_record(file, module, set.cuda);
     } catch (const Error& error) {
         if (error.status != GPU_ERROR_LIBRARY_MISMATCH || !set.version) {
             throw;
@@ -95,9 +137,8 @@ LoadedLibrary check_library(const SetFile& file, const platform::Module& module,
     const Version& version = identity.version;
     LoadedLibrary result{file, module,  {},
                          cuda, version, bundle::card_range(library, cuda, version)};
-    // A library's major version keeps step with CUDA's, unless it says which CUDA it is for.
     const int built_for =
-        identity.cuda != 0 ? identity.cuda : cuda + version[0] - find_release(library, cuda)->major;
+        identity.cuda != 0 ? identity.cuda : generation_of(library, cuda, version);
     if (built_for != cuda) {
         throw mismatch(file,
                        cat("is version ", version.text(), " for CUDA ", built_for,
@@ -157,17 +198,18 @@ Error explain_failure(const LoadFailure& failure, const SetFile& file, const Lib
     }
 }
 
-void load_set(LibrarySet& set, bool verify_hashes, LoadedLibraries& loaded) {
+void load_set(LibrarySet& set, const Options& options, LoadedLibraries& loaded) {
     const auto is_new = [&](const SetFile& file) { return !loaded.contains(file.part->library); };
     std::vector<std::pair<const SetFile*, platform::Module>> entries;
     std::map<Library, std::vector<platform::Module>> parts;
     for (const SetFile& file : set.files) {
-        if (verify_hashes && is_new(file)) {
+        if (options.verify_hashes && is_new(file)) {
             bundle::verify_hash(file);
         }
     }
     for (const SetFile& file : set.files) {
         if (is_new(file)) {
+            load_shipped_runtime(file, options.folder);
             const platform::Module module = map_file(file, set);
             if (!file.adopted) {
                 platform::keep_compilers_out(module);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "bundle/library_set.hpp"
+#include "loader/options.hpp"
 #include "platform/modules.hpp"
 
 namespace gpuship::loader {
@@ -26,7 +27,7 @@ Error explain_failure(const platform::LoadFailure& failure, const bundle::SetFil
 
 // Loads every file of `set`, dependencies first, and adds its libraries to `loaded`. Those that are
 // there already stay as they are. Fills in the versions that only a loaded library tells.
-void load_set(bundle::LibrarySet& set, bool verify_hashes, LoadedLibraries& loaded);
+void load_set(bundle::LibrarySet& set, const Options& options, LoadedLibraries& loaded);
 
 // Points the shim's table at it, for gpuship's own calls.
 void bind_table(const LoadedLibrary& library);

@@ -24,10 +24,10 @@ struct Mapped {
     std::map<std::pair<uint32_t, int>, Attempt> attempts;  // by feature and generation
 };
 
-LibrarySet load_current(const LibrarySet& picked, LoadedLibraries& libraries) {
-    // The host may have loaded more since the choice was made, and files may have changed.
-    const std::vector<LibrarySet> current =
-        bundle::find_sets(options().folder, platform::host_os());
+// `current` is what the folders hold now. The host may have loaded more since the choice was made,
+// and files may have changed.
+LibrarySet load_current(const LibrarySet& picked, std::span<const LibrarySet> current,
+                        LoadedLibraries& libraries) {
     const auto same = std::ranges::find_if(
         current, [&](const LibrarySet& set) { return bundle::same_place(set, picked); });
     if (same == current.end()) {
@@ -35,21 +35,17 @@ LibrarySet load_current(const LibrarySet& picked, LoadedLibraries& libraries) {
     }
     LibrarySet set = with_host_modules(*same, platform::loaded_modules());
     throw_if(set.problem);
-    load_set(set, options().verify_hashes, libraries);
+    load_set(set, options(), libraries);
     platform::watch_for_exit();
     return set;
 }
 
-}  // namespace
-
-const LibrarySet& load_once(const LibrarySet& picked) {
-    auto& mapped = immortal<Mapped>();
-    const std::lock_guard lock(mapped.mutex);
+void attempt_once(Mapped& mapped, const LibrarySet& picked, std::span<const LibrarySet> current) {
     Attempt& attempt = mapped.attempts[{picked.feature->bit, picked.cuda}];
     throw_if(attempt.problem);
     if (!attempt.loaded) {
         try {
-            attempt.loaded = load_current(picked, mapped.libraries[picked.cuda]);
+            attempt.loaded = load_current(picked, current, mapped.libraries[picked.cuda]);
         } catch (const Error& error) {
             if (!is_transient(error.status)) {
                 attempt.problem = error;
@@ -57,7 +53,31 @@ const LibrarySet& load_once(const LibrarySet& picked) {
             throw;
         }
     }
-    return *attempt.loaded;
+}
+
+}  // namespace
+
+const LibrarySet& load_once(const LibrarySet& picked) {
+    auto& mapped = immortal<Mapped>();
+    const std::lock_guard lock(mapped.mutex);
+    const Attempt& attempt = mapped.attempts[{picked.feature->bit, picked.cuda}];
+    throw_if(attempt.problem);
+    if (attempt.loaded) {
+        return *attempt.loaded;
+    }
+    const std::vector<LibrarySet> current =
+        bundle::find_sets(options().folder, platform::host_os());
+    // Other libraries open the compilers by bare name, which finds the shipped ones only if they
+    // are loaded. One that fails says so when it is asked for.
+    for (const LibrarySet& set : current) {
+        if (record_of(set.feature->library).is_compiler && set.cuda == picked.cuda &&
+            !set.problem && !record_of(picked.feature->library).is_compiler &&
+            (set.has_manifest || set.folder == picked.folder)) {
+            problem_of([&] { attempt_once(mapped, set, current); });
+        }
+    }
+    attempt_once(mapped, picked, current);
+    return attempt.loaded.value();
 }
 
 const LoadedLibrary* find_loaded(Link link) {

@@ -30,6 +30,9 @@ bool is_file(const Path& path);
 bool is_folder(const Path& path);
 bool same_file(const Path& first, const Path& second);
 
+// With every link followed; `path` itself if it does not exist.
+Path real_path(const Path& path);
+
 // Its entries in order of name; none if it cannot be read.
 std::vector<Path> list_folder(const Path& folder);
 

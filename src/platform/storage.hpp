@@ -1,6 +1,7 @@
 // Writing files, for the `gpuship` command only: the library writes none.
 #pragma once
 
+#include <optional>
 #include <system_error>
 
 #include "platform/files.hpp"
@@ -19,8 +20,6 @@ void remove_tree(const Path& path);
 void remove_if_empty(const Path& folder);
 
 bool is_link(const Path& path);
-// With every link followed; `path` itself if it does not exist.
-Path real_path(const Path& path);
 
 // Whether both exist, and were last written at the same time.
 bool same_write_time(const Path& first, const Path& second);
@@ -28,6 +27,10 @@ void copy_write_time(const Path& from, const Path& to);
 
 // The form in which a standard stream can open a path of any length.
 Path openable(const Path& path);
+
+// The bytes that this user can still write on the folder's disk. Nothing if the system does not
+// say.
+std::optional<uint64_t> free_space(const Path& folder);
 
 // Has the system write the file's contents to the disk.
 std::error_code flush_to_disk(const Path& file);
@@ -39,7 +42,8 @@ bool exchange_folders(const Path& first, const Path& second);
 // process however that ends.
 class FolderLock {
 public:
-    explicit FolderLock(const Path& folder);
+    // It calls `before_waiting`, if that is given, unless the folder is free.
+    FolderLock(const Path& folder, const std::function<void()>& before_waiting);
     FolderLock(const FolderLock&) = delete;
     FolderLock& operator=(const FolderLock&) = delete;
     ~FolderLock();

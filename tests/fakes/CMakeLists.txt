@@ -49,12 +49,16 @@ endforeach()
 add_library(fake_part_objects OBJECT part_of_cudnn.cpp)
 
 # `version` is the CUDA major version, then the library's own three numbers.
-function(add_identity name version)
+function(define_version target version)
     string(REGEX REPLACE "^(.*)/(.*)\\.(.*)\\.(.*)$" "FAKE_CUDA=\\1;FAKE_MAJOR=\\2;FAKE_MINOR=\\3;FAKE_PATCH=\\4"
            definitions ${version})
+    target_compile_definitions(${target} PRIVATE ${definitions} ${ARGN})
+endfunction()
+
+function(add_identity name version)
     add_library(${name} OBJECT identity.cpp)
     target_link_libraries(${name} PRIVATE fake_settings)
-    target_compile_definitions(${name} PRIVATE ${definitions} ${ARGN})
+    define_version(${name} ${version} ${ARGN})
 endfunction()
 
 function(add_fake_cufft variant number version)
@@ -108,6 +112,43 @@ target_link_libraries(fake_cufft_needy PRIVATE fake_extra)
 
 if(NOT WIN32 AND NOT GPUSHIP_SANITIZE)
     add_fake_cufft(vast 12 13/12.0.0 FAKE_BULK=500000000)
+endif()
+
+# Those that only applications call. The rest of the arguments are definitions.
+function(add_fake_other variant stem number version)
+    add_fake(fake_${stem}_${variant} ${variant} ${stem} ${number} other_library.c)
+    define_version(fake_${stem}_${variant} ${version} ${ARGN})
+endfunction()
+
+function(name_on_windows target name)
+    if(WIN32)
+        set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name})
+    endif()
+endfunction()
+
+add_fake_other(more12 curand 10 12/10.3.10)
+add_fake_other(more12 cusparse 12 12/12.5.10)
+add_fake_other(more12 nvJitLink 12 12/12.9.0)
+add_fake_other(more13 curand 10 13/10.4.0)
+add_fake_other(more13 cusolver 12 13/12.0.4)
+add_fake_other(more13 cusparse 12 13/12.6.3)
+add_fake_other(more13 nppc 13 13/13.0.1)
+add_fake_other(more13 nppif 13 13/13.0.1 FAKE_PART=nppiAddMajor)
+add_fake_other(more13 npps 13 13/13.0.1 FAKE_PART=nppsAddMajor)
+add_fake_other(more13 nvjpeg 13 13/13.0.1)
+add_fake_other(more13 nvJitLink 13 13/13.2.0)
+add_fake_other(more13 nvrtc 13 13/13.2.0)
+add_fake_other(more13 nvrtc-builtins 13.2 13/13.2.0)
+name_on_windows(fake_nvJitLink_more12 nvJitLink_120_0)
+name_on_windows(fake_nvJitLink_more13 nvJitLink_130_0)
+name_on_windows(fake_nvrtc_more13 nvrtc64_130_0)
+name_on_windows(fake_nvrtc-builtins_more13 nvrtc-builtins64_132)
+if(WIN32)
+    # Wine has the real runtime's names, so this one is of a release to come.
+    add_fake(fake_runtime runtime msvcp 999 extra.cpp)
+    name_on_windows(fake_runtime msvcp999)
+    add_fake_other(needs_runtime cusolver 12 13/12.4.2 FAKE_IMPORT=fake_extra_marker)
+    target_link_libraries(fake_cusolver_needs_runtime PRIVATE fake_runtime)
 endif()
 
 add_library(fake_clock STATIC clock.cpp)

@@ -30,7 +30,7 @@ struct Clock {
 // Plain data, since the driver and the test may each have their own C++ runtime.
 struct Control {
     // What the driver is. For a child process, FAKE_CUDA_VERSION and FAKE_INIT set the first two;
-    // FAKE_INIT may also be "crash" or "hang".
+    // FAKE_INIT may also be "crash" or "hang". FAKE_CAPABILITY sets that of the first card.
     int cuda_version = 13000;
     int init_code = 0;
     int card_count = 1;

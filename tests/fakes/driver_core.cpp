@@ -95,6 +95,7 @@ Control* fake_control() {
         static Control value;
         value.cuda_version = number(setting("FAKE_CUDA_VERSION"), value.cuda_version);
         value.init_code = number(setting("FAKE_INIT"), 0);
+        value.cards[0].capability = number(setting("FAKE_CAPABILITY"), value.cards[0].capability);
         return &value;
     }();
     return control;

@@ -22,7 +22,8 @@ int readers_that_accept(const std::filesystem::path& path) {
     const auto accepts_image = [&](platform::Os os) {
         return accepts([&] {
             const platform::File file(path);
-            bundle::find_number_after(file, bundle::inspect_image(file, os), "cudnn_version_");
+            bundle::find_number_after(file, bundle::inspect_image(file, os).constants,
+                                      "cudnn_version_");
         });
     };
     const auto read_manifest = [&] {

@@ -24,9 +24,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parents[1] / "scripts"))
 
-from fetch_cuda import FetchError, cache_folder, cached, conda_client, fetch_conda  # noqa: E402
+from fetch_cuda import CATALOG, FetchError, cache_folder, cached, conda_client, fetch  # noqa: E402
 
-MICROSOFT = ["ucrt=10.0.22621.0", "vc14_runtime=14.44.35208", "vcomp14=14.44.35208"]
 TOOLS = ["clang-cl-19", "lld-link-19", "llvm-lib", "llvm-readobj"]
 HEADERS = {
     "c++": Path("/usr/lib/llvm-19/include/c++/v1"),
@@ -120,7 +119,7 @@ def add_libraries(kit: Path, microsoft: Path, work: Path) -> None:
 
 
 def build(kit: Path) -> None:
-    microsoft = cached("msvc-runtime", MICROSOFT, lambda at: fetch_conda(MICROSOFT, at, "win-64"))
+    microsoft = fetch("msvc-runtime", CATALOG)
     kit.mkdir()
     add_tools_and_headers(kit)
     add_runtimes(kit, microsoft)

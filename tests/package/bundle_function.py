@@ -65,7 +65,10 @@ def test_a_bundle_lies_beside_each_configuration_and_the_installed_program(work:
 
 def test_wrong_arguments_and_sources_stop_the_build_with_a_reason(work: Path) -> None:
     places = project(work / "app", APP), work / "build"
-    says(configure(*places, bundle("FEATURES", "ftt"), code=1), "FEATURES are fft, gemm and conv")
+    says(
+        configure(*places, bundle("FEATURES", "ftt"), code=1),
+        "FEATURES are fft, gemm, conv, curand",
+    )
     says(configure(*places, bundle("CUDA", 11), code=1), "CUDA takes 12 and 13")
     says(configure(*places, bundle("fft"), code=1), "'fft' is unknown")
     configure(*places, bundle("FEATURES", "gemm", "FROM", FAKES / "early"))

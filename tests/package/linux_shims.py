@@ -37,48 +37,94 @@ def test_the_existing_cuda_example_starts_with_cuFFT_present_or_cut_short_or_mis
     says(run(work / "analyse", code=1), "cufftGetProperty returned 7", f"{cufft} is missing")
 
 
-def words_of(*command: object) -> set[str]:
-    return set(re.findall(r"\b_*cu(?:fft|blas|dnn)[A-Z]\w*", run(*command)))
+def words_of(prefix: str, *command: object) -> set[str]:
+    return set(re.findall(rf"\b_*{prefix}[A-Za-z]\w*", run(*command)))
+
+
+def exports_of(prefix: str, files: list[Path]) -> set[str]:
+    is_dll = files[0].suffix == ".dll"
+    tool = ["llvm-readobj", "--coff-exports"] if is_dll else ["nm", "-D", "--defined-only"]
+    return words_of(prefix, *tool, *files)
+
+
+def declared_in(headers: list[Path]) -> set[str]:
+    code = "".join(path.read_text("latin-1") for path in headers)
+    declared = set(re.findall(r"(\w+)\s*\(", re.sub(r"/\*.*?\*/|//[^\n]*", "", code, flags=re.S)))
+    inline = set(re.findall(r"static inline \w+ (\w+) ?\(", code))
+    return declared - (inline - set(re.findall(r"extern \w+ (\w+) ?\(", code)))
+
+
+def build_shims(work: Path, shims: list[str], headers: list[Path]) -> None:
+    targets = " ".join(f"gpuship::{shim}" for shim in shims)
+    text = f"""find_package(gpuship 1 REQUIRED)
+add_library(app STATIC main.c)
+target_link_libraries(app PRIVATE {targets})
+"""
+    option = "-DGPUSHIP_SHIM_INCLUDE_DIRS=" + ";".join(map(str, headers))
+    configure(project(work / "app", text, "C CXX"), work, option, "-DCMAKE_CXX_FLAGS=-Werror")
+    make(work, "--target", *(f"gpuship_shim_{shim}" for shim in shims))
+
+
+def defined_by(archive: Path) -> set[str]:
+    names = re.findall(r" T (\w+)", run("nm", "--defined-only", archive))
+    assert len(names) == len(set(names)), "two units define one function"
+    return set(names)
 
 
 def test_the_shims_have_every_function_that_is_both_declared_and_exported(work: Path) -> None:
-    """GPUSHIP_REAL_LIBRARIES names another toolkit, as the release check does."""
+    """GPUSHIP_REAL_LIBRARIES names another toolkit, for either system, in the release check."""
     toolkit = Path(os.environ.get("GPUSHIP_REAL_LIBRARIES") or TOOLKIT)
-    headers = [toolkit / "include", Path(h.settings.cudnn_headers)]
-    text = """find_package(gpuship 1 REQUIRED)
-add_library(app STATIC main.c)
-target_link_libraries(app PRIVATE gpuship::cufft gpuship::cublas gpuship::cudnn)
-"""
-    option = "-DGPUSHIP_SHIM_INCLUDE_DIRS=" + ";".join(map(str, headers))
-    configure(
-        project(work / "app", text, "C CXX"), work / "build", option, "-DCMAKE_CXX_FLAGS=-Werror"
-    )
-    for shim in ("cufft", "cublas", "cudnn"):
-        make(work / "build", "--target", f"gpuship_shim_{shim}")
-        folders = [toolkit / "lib", toolkit / "lib64", Path("/usr/lib/x86_64-linux-gnu")]
-        libraries = next(
-            found
-            for folder in folders
-            if (
-                found := [
-                    *folder.glob(f"lib{shim}.so.[0-9]*"),
-                    *folder.glob(f"lib{shim}Lt.so.[0-9]*"),
-                ]
-            )
+    includes = [toolkit / "include", Path(h.settings.cudnn_headers)]
+    folders = [toolkit / name for name in ("lib", "lib64", "bin", "bin/x86_64")]
+    folders.append(Path("/usr/lib/x86_64-linux-gnu"))
+
+    def files_of(pattern: str, places: list[Path]) -> list[Path]:
+        """From the first place that has any."""
+        for place in places:
+            if found := [file for file in place.glob("*") if re.fullmatch(pattern, file.name)]:
+                return found
+        return []
+
+    def libraries(stem: str) -> list[Path]:
+        return files_of(rf"lib{stem}\.so\.\d+|{stem}(64)?_[\d_]+\.dll", folders)
+
+    prefixes = [
+        "cufft",
+        "cublas",
+        "cudnn",
+        "curand",
+        "cusolver",
+        "cusparse",
+        "npp",
+        "nvjpeg",
+        "nvrtc",
+        "nvJitLink",
+    ]
+    if toolkit == TOOLKIT:
+        prefixes = [prefix for prefix in prefixes if prefix != "npp" and libraries(prefix)]
+    build_shims(work, [prefix.lower() for prefix in prefixes], includes)
+    for prefix in prefixes:
+        exported = exports_of(
+            prefix, libraries({"cublas": "cublas(Lt)?", "npp": "npp[a-z]+"}.get(prefix, prefix))
         )
-        exported = words_of("nm", "-D", "--defined-only", *libraries)
-        own_headers = next(
-            found for folder in headers if (found := list(folder.glob(f"{shim}*.h")))
-        )
-        code = "".join(path.read_text("latin-1") for path in own_headers)
-        declared = set(
-            re.findall(r"(\w+)\s*\(", re.sub(r"/\*.*?\*/|//[^\n]*", "", code, flags=re.S))
-        )
-        declared -= set(re.findall(r"static inline \w+ (\w+)\(", code))
-        defined = words_of("nm", "--defined-only", work / "build" / f"libgpuship_shim_{shim}.a")
-        print(f"{shim}: {len(exported & declared)} functions")
-        assert len(exported & declared) > 40
-        assert exported & declared <= defined, (exported & declared) - defined
+        wanted = exported & declared_in(files_of(rf"{prefix}.*\.h", includes))
+        defined = defined_by(work / f"libgpuship_shim_{prefix.lower()}.a")
+        print(f"{prefix}: {len(wanted)} functions")
+        assert len(wanted) > 10 and wanted <= defined, wanted - defined
+
+    # Each of NPP's units is named after the file that has its functions.
+    for unit in work.glob("CMakeFiles/gpuship_shim_npp.dir/*/*.o"):
+        elsewhere = exports_of("npp", libraries(rf"(?!{unit.name.split('.')[0]}[.6])npp[a-z]+"))
+        assert not defined_by(unit) & elsewhere, unit
+
+
+def test_the_drivers_shim_has_every_function_under_the_names_that_programs_link(work: Path) -> None:
+    build_shims(work, ["cuda_driver"], [TOOLKIT / "include"])
+    defined = defined_by(work / "libgpuship_shim_cuda_driver.a")
+    for options in ([], ["-DCUDA_API_PER_THREAD_DEFAULT_STREAM"]):
+        code = run(h.settings.c_compiler, "-E", *options, TOOLKIT / "include/cuda.h")
+        declared = set(re.findall(r"(?<!inline )CUresult (cu\w+) ?\(", code))
+        assert len(declared) > 400 and declared <= defined, declared - defined
 
 
 def test_the_architectures_of_every_part_are_recorded_however_they_are_given(work: Path) -> None:

@@ -281,7 +281,7 @@ TEST_CASE("bundle ships what a program links for its own CUDA alone") {
              {"--program", "x", "--toolkit", "twelve"},
              {"--program", "x", "--architectures", "native"},
              {"--program", "x", "--links", "cufft"},
-             {"--program", "x", "--toolkit", "12.4", "--links", "curand"},
+             {"--program", "x", "--toolkit", "12.4", "--links", "nccl"},
              {"--program", "x", "--toolkit", "12.4", "--links", "cufft", "--cuda", "13"}}) {
         CHECK(bundle(source, "fft", app, wrong).exit_code == 2);
     }

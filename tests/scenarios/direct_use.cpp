@@ -103,7 +103,7 @@ TEST_CASE("the library calls refuse bad arguments by name") {
     CHECK_REFUSED(load(GPU_LIBRARY_CUFFT, 0, GPU_LOAD_FILES_ONLY), "cuda_major");
     CHECK_REFUSED(load(GPU_LIBRARY_CUFFT, 12, 2), "flags");
     CHECK_REFUSED(gpu_library_load(GPU_LIBRARY_CUFFT, 12, 0, nullptr), "library");
-    CHECK(gpu_library_require(9, 12) == GPU_ERROR_INVALID_ARGUMENT);
+    CHECK(gpu_library_require(99, 12) == GPU_ERROR_INVALID_ARGUMENT);
     CHECK(gpu_library_require(GPU_LIBRARY_CUFFT, 0) == GPU_ERROR_INVALID_ARGUMENT);
     gpu_library library = nullptr;
     REQUIRE_OK(gpu_library_load(GPU_LIBRARY_CUFFT, 12, 0, &library));

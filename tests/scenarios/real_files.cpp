@@ -1,5 +1,7 @@
 // NVIDIA's own libraries, with a stand-in driver. Loading one resolves every symbol that gpuship
 // uses and asks for its version; nothing is computed.
+#include <map>
+
 #include "scenarios/common.hpp"
 
 using namespace testing;
@@ -11,12 +13,22 @@ TEST_CASE("NVIDIA's real libraries load from the application's folder") {
         skip("set GPUSHIP_REAL_LIBRARIES to a folder of NVIDIA's DLLs, as the release check does");
     }
     const App app;
-    Words arguments = {"bundle", "--features", "fft,gemm,conv", "--to", utf8(app.root()), "--from"};
+    const std::string features =
+        given.empty() ? "fft,gemm,conv"
+                      : "fft,gemm,conv,curand,cusolver,cusparse,npp,nvjpeg,nvrtc,nvjitlink";
+    Words arguments = {"bundle", "--features", features, "--to", utf8(app.root()), "--from"};
     const Words sources =
         given.empty() ? Words{GPUSHIP_CUDA_ROOT, "/usr/lib/x86_64-linux-gnu"} : Words{given};
     arguments.insert(arguments.end(), sources.begin(), sources.end());
     const Outcome bundled = run(built_program("gpuship"), arguments);
     REQUIRE_MESSAGE(bundled.exit_code == 0, bundled.output);
+
+    // A folder of Microsoft's runtime, for a DLL that needs it.
+    if (const std::string runtime = environment("GPUSHIP_REAL_RUNTIME"); !runtime.empty()) {
+        const Outcome audited =
+            run(built_program("gpuship"), {"audit", utf8(app.root()), "--runtime-from", runtime});
+        REQUIRE_MESSAGE(audited.exit_code == 0, audited.output);
+    }
 
     const App decoys;
     decoys.ship("12", "", "");
@@ -38,15 +50,19 @@ TEST_CASE("NVIDIA's real libraries load from the application's folder") {
         const int cuda = set["cuda"];
         std::printf("%s %s for CUDA %d\n", set["library"].get<std::string>().c_str(),
                     version.c_str(), cuda);
-        CHECK(std::stoi(version) == (set["feature"] == "conv"  ? 9
-                                     : set["feature"] == "fft" ? cuda - 1
-                                                               : cuda));
+        const std::map<std::string, int> majors = {{"conv", 9},
+                                                   {"fft", cuda - 1},
+                                                   {"curand", 10},
+                                                   {"cusolver", cuda - 1},
+                                                   {"cusparse", 12}};
+        CHECK(std::stoi(version) ==
+              (majors.contains(set["feature"]) ? majors.at(set["feature"]) : cuda));
         for (const Json& file : set["files"]) {
             CHECK(file["path"].get<std::string>().starts_with(utf8(app.root())));
             CHECK(file["adopted"] == false);
         }
     }
-    CHECK(chosen == 3);
+    CHECK(chosen == std::ranges::count(features, ',') + 1);
     // Had cuDNN taken a decoy for one of its parts, its own check of their versions would have
     // failed.
     CHECK(report["recent_failures"].empty());

@@ -13,8 +13,8 @@ TEST_CASE("a library's imports and constants are read without loading it") {
     const platform::File file(fakes_dir("13") / file_name("cublas", 13));
     const bundle::Image image = bundle::inspect_image(file, platform::host_os());
     CHECK(std::ranges::count(image.imports, file_name("cublasLt", 13)) == 1);
-    CHECK(bundle::find_number_after(file, image, "cudnn_version_") == "9_1_0_1_");
-    CHECK_FALSE(bundle::find_number_after(file, image, "absent"));
+    CHECK(bundle::find_number_after(file, image.constants, "cudnn_version_") == "9_1_0_1_");
+    CHECK_FALSE(bundle::find_number_after(file, image.constants, "absent"));
 }
 
 TEST_CASE("a DLL's version and constants are read on any system") {
@@ -24,7 +24,7 @@ TEST_CASE("a DLL's version and constants are read on any system") {
     const bundle::Image image = bundle::inspect_image(file, platform::Os::Windows);
     CHECK(image.version.value_or(Version()).text() == "12.9.1");
     CHECK(image.imports == std::vector<std::string>{"KERNEL32.dll"});
-    CHECK(bundle::find_number_after(file, image, "cublasLt64_") == "12");
+    CHECK(bundle::find_number_after(file, image.constants, "cublasLt64_") == "12");
 }
 
 TEST_CASE("mutated libraries and manifests are read or refused and nothing worse") {
@@ -34,12 +34,17 @@ TEST_CASE("mutated libraries and manifests are read or refused and nothing worse
                                     12,
                                     Version::of(11, 4, 1),
                                     {{"cufft64_11.dll", 5, std::string(64, 'a')}},
-                                    {}};
+                                    {},
+                                    {std::string(64, 'b')}};
     const bundle::Program program{"app",
                                   12040,
                                   {Architectures::parse("", "61-real;90a")},
                                   Version::parse("551.61"),
                                   {bundle::Library{GPU_LIBRARY_CUFFT}},
+                                  {bundle::find_part("npps")},
+                                  {{bundle::find_feature("fft")},
+                                   {bundle::pinned_packages(platform::Os::Windows).front()},
+                                   "https://example.com/simple"},
                                   {"12/fft"},
                                   {"gpuship.dll"}};
     const Words seeds = {dll_image("9.19.0", "cudnn_version_9_19_0_56_"),

@@ -1,7 +1,9 @@
 // `gpuship bundle`: copies the files that the chosen features need, and writes their manifests.
 #include "bundle/document.hpp"
 #include "bundle/gpu_code.hpp"
+#include "bundle/image.hpp"
 #include "cli/bundle/contents.hpp"
+#include "cli/bundle/pins.hpp"
 #include "cli/bundle/summary.hpp"
 #include "cli/commands.hpp"
 #include "platform/console.hpp"
@@ -13,9 +15,6 @@ using bundle::Program;
 
 // Each part must run, as the program may launch a kernel of any.
 void add_built_code(Program& program, const Path& path) {
-    if (!platform::is_file(path)) {
-        refuse("--built names ", platform::to_utf8(path), ", which is not a file");
-    }
     // A link that was killed must not stop the build that would replace its file.
     std::vector<Architectures> parts;
     if (const Problem problem = problem_of([&] { parts = bundle::read_gpu_code(path); })) {
@@ -24,6 +23,38 @@ void add_built_code(Program& program, const Path& path) {
     for (const Architectures& part : parts) {
         if (std::ranges::count(program.kernels, part) == 0) {
             program.kernels.push_back(part);
+        }
+    }
+}
+
+// Those that --parts names, and those whose shims the linker has put in the built files. A library
+// that
+// --features names is wanted whole.
+void add_parts(Program& program, const BundleOptions& options) {
+    std::set<std::string> stems;
+    for (const std::string& name : options.parts) {
+        const bundle::Part* part = bundle::find_part(lowercase(name));
+        if (part == nullptr || std::ranges::count(program.links, part->library) == 0) {
+            refuse("--parts has \"", name, "\", which is no part of a library in --links");
+        }
+        stems.insert(part->stem);
+    }
+    for (const std::string& name : options.built_files) {
+        problem_of([&] {
+            const platform::File file(platform::from_utf8(name));
+            const bundle::Binary binary = bundle::inspect_binary(file).value_or(bundle::Binary());
+            bundle::find_texts_after(file, binary.constants, "gpuship-shim-unit:", [&](auto text) {
+                stems.emplace(text.substr(0, text.find(';')));
+                return true;
+            });
+        });
+    }
+    const uint32_t whole = bundle::feature_bits(options.features);
+    for (const std::string& stem : stems) {
+        const bundle::Part* part = bundle::find_part(stem);
+        if (part != nullptr && (whole & feature_of(part->library).bit) == 0 &&
+            std::ranges::count(program.links, part->library) != 0) {
+            program.parts.push_back(part);
         }
     }
 }
@@ -55,7 +86,12 @@ std::optional<Program> read_program(const BundleOptions& options) {
         program.kernels.push_back(Architectures::parse("--architectures", text));
     }
     for (const std::string& file : options.built_files) {
-        add_built_code(program, platform::from_utf8(file));
+        if (!platform::is_file(platform::from_utf8(file))) {
+            refuse("--built names ", file, ", which is not a file");
+        }
+        if (options.architectures.empty()) {
+            add_built_code(program, platform::from_utf8(file));
+        }
     }
     for (const std::string& name : options.links) {
         const std::optional<bundle::Library> library = bundle::find_library(name);
@@ -67,6 +103,7 @@ std::optional<Program> read_program(const BundleOptions& options) {
         }
         program.links.push_back(*library);
     }
+    add_parts(program, options);
     return program;
 }
 
@@ -107,13 +144,7 @@ void drop_unwanted(const Path& root, const Program& program, std::map<int, Conte
 Request read_request(const BundleOptions& options, const std::optional<Program>& program,
                      const Path& root) {
     Request request;
-    for (const std::string& name : options.features) {
-        const bundle::Feature* feature = bundle::find_feature(lowercase(name));
-        if (feature == nullptr) {
-            refuse("\"", name, "\" is not a feature; they are ", bundle::feature_names());
-        }
-        request.features |= feature->bit;
-    }
+    request.features = bundle::feature_bits(options.features);
     request.generations = options.generations;
     if (program && !program->links.empty()) {
         const int pinned = program->toolkit / 1000;
@@ -128,7 +159,7 @@ Request read_request(const BundleOptions& options, const std::optional<Program>&
     if (request.features == 0 && !program) {
         refuse("give --features, or --program for an application that needs no NVIDIA library");
     }
-    if (request.features != 0 && options.sources.empty()) {
+    if (request.features != 0 && options.sources.empty() && !options.on_demand) {
         refuse("--from is required");
     }
     for (const std::string& source : options.sources) {
@@ -137,10 +168,8 @@ Request read_request(const BundleOptions& options, const std::optional<Program>&
     if (!options.os.empty()) {
         request.os = options.os == "windows" ? platform::Os::Windows : platform::Os::Linux;
     }
-    request.called = program ? program->links : std::vector<bundle::Library>();
-    for (const Program& other : Records(root, program).others) {
-        std::ranges::copy(other.links, std::back_inserter(request.called));
-    }
+    request.program = program.value_or(Program());
+    request.others = Records(root, program).others;
     request.last_resort = root / "cuda";
     return request;
 }
@@ -157,8 +186,16 @@ ExitCode make_bundle(const BundleOptions& options) {
     if (!licence.empty() && !platform::is_file(licence)) {
         refuse("\"", options.licence, "\" is not a file");
     }
+    if (!options.mirror.empty()) {
+        bundle::check_index_url("--mirror", options.mirror);
+    }
     std::optional<Program> program = read_program(options);
-    const Sources sources = find_sources(read_request(options, program, root));
+    const Request request = read_request(options, program, root);
+    const Sources sources = options.on_demand ? Sources() : find_sources(request);
+    if (options.on_demand && program) {
+        program->on_demand = pin_packages(request, options.pins);
+        program->on_demand.index = options.mirror;
+    }
 
     Update update(root / "cuda");
     std::map<int, Contents> folders;
@@ -176,7 +213,14 @@ ExitCode make_bundle(const BundleOptions& options) {
     std::vector<std::string> warnings = sources.warnings;
     for (const auto& [cuda, contents] : folders) {
         if (const Changes changes = contents.changes(); !changes.empty()) {
-            update.stage_folder(cat(cuda), changes);
+            const std::string name = cat(cuda);
+            size_t count = 0;
+            update.stage_folder(name, changes, [&](const std::string& file, const Path& source) {
+                platform::print(
+                    stdout, cat("[", ++count, "/", changes.copies.size(), "] Copying cuda/", name,
+                                "/", file, " (", size_text(platform::File(source).size()),
+                                ") from ", platform::to_utf8(source.parent_path()), "\n"));
+            });
         }
         std::ranges::copy(contents.manifests(), std::back_inserter(manifests));
         for (const std::string& library : contents.unlicensed()) {

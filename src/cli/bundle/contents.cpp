@@ -56,7 +56,7 @@ const Contents::File& Contents::take(const Path& source, const std::string& name
 
 void Contents::add(const SourceSet& source, const Path& licence) {
     const bundle::LibrarySet& set = source.set;
-    Manifest manifest{set.feature->name, source.os, set.cuda, set.version, {}, {}};
+    Manifest manifest{set.feature->name, source.os, set.cuda, set.version, {}, {}, set.packages};
     for (const bundle::SetFile& file : set.files) {
         manifest.files.push_back(take(file.path, file.name));
         const std::string name = licence_name(file.part->library);

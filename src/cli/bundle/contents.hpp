@@ -20,6 +20,7 @@ public:
     [[nodiscard]] Changes changes() const;
 
     [[nodiscard]] const std::vector<bundle::Manifest>& manifests() const { return manifests_; }
+    [[nodiscard]] const std::vector<bundle::Manifest>& old_manifests() const { return old_; }
     // The names of the libraries whose licence was not found.
     [[nodiscard]] const std::set<std::string>& unlicensed() const { return unlicensed_; }
 

@@ -26,10 +26,13 @@ std::optional<Path> licence_in(const Path& folder) {
 // A wheel's nvidia_cufft_cu12-11.4.1.4.dist-info, or Debian's share/doc/libcufft-12-9.
 std::optional<Path> licence_of_package(const Path& folder, const std::string& stem, int cuda) {
     const auto is_package = [&](const std::string& name) {
-        const bool is_wheel = name.starts_with("nvidia_" + stem) && name.ends_with(".dist-info");
+        const bool is_wheel =
+            (name.starts_with("nvidia_" + stem) || name.starts_with("nvidia_cuda_" + stem)) &&
+            name.ends_with(".dist-info");
         const bool is_for_other = name.find("_cu1") != std::string::npos &&
                                   name.find(cat("_cu", cuda)) == std::string::npos;
-        return (is_wheel && !is_for_other) || name.starts_with("lib" + stem);
+        return (is_wheel && !is_for_other) || name.starts_with("lib" + stem) ||
+               name.starts_with("cuda-" + stem);
     };
     for (const Path& packages : {folder, folder / "dist-info", folder / "share" / "doc"}) {
         for (const Path& entry : platform::list_folder(packages)) {

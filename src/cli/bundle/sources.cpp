@@ -95,8 +95,8 @@ void check_names(LibrarySet& set) {
 
 class Finder {
 public:
-    Finder(const std::vector<Folder>& folders, Os os, int cuda, std::span<const Library> called)
-        : folders_(folders), os_(os), cuda_(cuda), called_(called) {}
+    Finder(const std::vector<Folder>& folders, Os os, int cuda, const Request& request)
+        : folders_(folders), os_(os), cuda_(cuda), request_(request) {}
 
     // Nothing if no folder has any file of the feature's own library.
     [[nodiscard]] std::optional<LibrarySet> set_for(const Feature& feature) const {
@@ -108,19 +108,17 @@ public:
         set.feature = &feature;
         set.cuda = cuda_;
         set.folder = home->path;
-        bundle::inspect_files(set, os_, [&](const Part& part) {
+        bundle::inspect_files(set, os_, [&](const Part& part, const std::string& name) {
             const Folder* folder = part.library == feature.library ? home : folder_of(part.library);
-            return part.role == bundle::Role::Extra && !is_called(part.library)
-                       ? Path()
-                       : (folder != nullptr ? folder : home)->find(part.file_name(os_, cuda_));
+            return request_.needs(part) ? (folder != nullptr ? folder : home)->find(name) : Path();
         });
         if (!set.problem) {
             set.problem = problem_of([&] { check_names(set); });
         }
         for (const Part& part : bundle::parts()) {
             const Path path = home->find(part.file_name(os_, cuda_));
-            if (!set.problem && part.library == feature.library && is_called(part.library) &&
-                part.role == bundle::Role::Extra && !part.is_optional && !platform::is_file(path)) {
+            if (!set.problem && part.library == feature.library && request_.needs(part) &&
+                !part.is_always_shipped() && !part.is_optional && !platform::is_file(path)) {
                 set.problem = bundle::missing_file(path);
             }
         }
@@ -128,14 +126,11 @@ public:
     }
 
 private:
-    [[nodiscard]] bool is_called(Library library) const {
-        return std::ranges::count(called_, library) != 0;
-    }
-
     [[nodiscard]] bool holds(const Folder& folder, Library library) const {
-        const int built_for = bundle::stamped_generation(library, os_, [&](const Part& part) {
-            return folder.find(part.file_name(os_, cuda_));
-        });
+        const int stamped = bundle::stamped_generation(
+            library, os_, cuda_,
+            [&](const Part& /*part*/, const std::string& name) { return folder.find(name); });
+        const int built_for = stamped != 0 ? stamped : entry_of(library).unstamped_generation;
         if (built_for != 0 && built_for != cuda_) {
             return false;
         }
@@ -160,7 +155,7 @@ private:
     const std::vector<Folder>& folders_;
     Os os_;
     int cuda_;
-    std::span<const Library> called_;
+    const Request& request_;
 };
 
 // One system and generation: its sets, and the libraries that it lacks.
@@ -177,7 +172,7 @@ struct Attempt {
 
 Attempt attempt(const std::vector<Folder>& folders, const Request& request, Os os, int cuda) {
     Attempt result{cuda, {}, {}};
-    const Finder finder(folders, os, cuda, request.called);
+    const Finder finder(folders, os, cuda, request);
     for (const Feature& feature : bundle::features()) {
         if ((request.features & feature.bit) == 0) {
             continue;
@@ -229,6 +224,12 @@ std::vector<Folder> find_folders(const Request& request) {
 }
 
 }  // namespace
+
+bool Request::needs(const Part& part) const {
+    return program.needs(part) || std::ranges::any_of(others, [&](const bundle::Program& other) {
+               return other.uses(bundle::feature_of(part.library)) && other.needs(part);
+           });
+}
 
 Sources find_sources(const Request& request) {
     Sources result;

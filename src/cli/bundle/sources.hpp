@@ -1,18 +1,20 @@
 // Finding NVIDIA's libraries in the folders that `gpuship bundle` is given.
 #pragma once
 
-#include "bundle/library_set.hpp"
+#include "bundle/find_sets.hpp"
 
 namespace gpuship::cli {
 
 struct Request {
     std::vector<platform::Path> roots;  // earlier ones win
     uint32_t features = 0;
-    std::vector<int> generations;    // that must all be there; by default those that are
-    std::optional<platform::Os> os;  // by default that of the files
-    std::vector<bundle::Library>
-        called;                  // by the programs themselves, which need their extra parts
-    platform::Path last_resort;  // a folder that every other wins over: the bundle itself
+    std::vector<int> generations;         // that must all be there; by default those that are
+    std::optional<platform::Os> os;       // by default that of the files
+    bundle::Program program;              // with no name if the request is for none
+    std::vector<bundle::Program> others;  // in the same folder
+    platform::Path last_resort;           // a folder that every other wins over: the bundle itself
+
+    [[nodiscard]] bool needs(const bundle::Part& part) const;
 };
 
 struct SourceSet {

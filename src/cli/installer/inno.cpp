@@ -36,6 +36,27 @@ std::string file_line(const Payload& payload, const Payload::File& file, uint32_
                "; Flags: ignoreversion\n");
 }
 
+// Inno Setup goes on whatever a program's exit code is.
+std::string download_sections(const Payload& payload) {
+    if (payload.downloads.empty()) {
+        return "";
+    }
+    const std::string command =
+        cat("Filename: \"{app}\\", payload.command().name, "\"; Parameters: \"fetch ");
+    std::string tasks = "\n[Tasks]\n";
+    std::string runs = "\n[Run]\n";
+    for (const Payload::Download& download : payload.downloads) {
+        const char* name = download.feature->name;
+        tasks += cat("Name: \"gpuship_", name, "\"; Description: \"", wording_of(download).title,
+                     "\"\n");
+        runs +=
+            cat(command, "--features ", name, "\"; Tasks: gpuship_", name,
+                "; StatusMsg: \"Downloading ", library_name(download.feature->library), "...\"\n");
+    }
+    return cat(tasks, runs, "\n[UninstallRun]\n", command,
+               "--remove\"; RunOnceId: \"GpushipFetched\"; Flags: runhidden\n");
+}
+
 }  // namespace
 
 std::string inno_text(const Payload& payload) {
@@ -56,9 +77,13 @@ std::string inno_text(const Payload& payload) {
     if (!components.empty()) {
         text += choose_types + if_types_are_named("[Components]\n" + components, "");
     }
+    text += download_sections(payload);
     text += "\n; An upgrade must not leave files of another release in a set.\n[InstallDelete]\n";
+    // What was fetched stays, and `gpuship fetch` replaces it if the pins have changed.
     for (const Generation& generation : generations) {
-        text += cat("Type: filesandordirs; Name: \"{app}\\cuda\\", generation.cuda, "\"\n");
+        if (payload.features != 0 || payload.downloads.empty()) {
+            text += cat("Type: filesandordirs; Name: \"{app}\\cuda\\", generation.cuda, "\"\n");
+        }
     }
     text += "Type: files; Name: \"{app}\\cuda\\gpuship-program-*.json\"\n\n[Files]\n";
     std::string in_components;

@@ -61,6 +61,31 @@ void add_folder(Payload& payload, const Path& folder, const std::string& relativ
     }
 }
 
+std::vector<Payload::Download> downloads_of(const Inventory& inventory, uint32_t shipped) {
+    std::vector<Payload::Download> downloads;
+    for (const bundle::Feature& feature : bundle::features()) {
+        Payload::Download largest{&feature, 0, 0};
+        for (const bundle::Program& program : inventory.programs) {
+            for (const Generation& generation : generations) {
+                Payload::Download one{&feature, 0, 0};
+                for (const auto& package :
+                     packages_for(program.on_demand.packages, feature, generation.cuda)) {
+                    one.bytes += package.size;
+                    one.unpacked_bytes += package.unpacked;
+                }
+                if (one.bytes > largest.bytes &&
+                    std::ranges::count(program.on_demand.features, &feature) != 0) {
+                    largest = one;
+                }
+            }
+        }
+        if (largest.bytes != 0 && (shipped & feature.bit) == 0) {
+            downloads.push_back(largest);
+        }
+    }
+    return downloads;
+}
+
 Payload read_payload(const Path& root) {
     const Inventory inventory = take_inventory(root);
     if (!inventory.unreadable.empty()) {
@@ -80,6 +105,7 @@ Payload read_payload(const Path& root) {
             payload.required_features |= bundle::feature_of(library).bit;
         }
     }
+    payload.downloads = downloads_of(inventory, payload.features);
     return payload;
 }
 
@@ -93,6 +119,16 @@ uint64_t Payload::bytes() const {
     return total;
 }
 
+const Payload::File& Payload::command() const {
+    const auto found = std::ranges::find_if(files, [](const File& file) {
+        return file.folder.empty() && lowercase(file.name) == "gpuship.exe";
+    });
+    if (found == files.end()) {
+        throw std::runtime_error("the folder has no gpuship.exe, which the installer runs");
+    }
+    return *found;
+}
+
 std::string Payload::source_of(const File& file, char separator) const {
     std::string source = cat(root, "/", file.path());
     std::ranges::replace_if(
@@ -103,6 +139,13 @@ std::string Payload::source_of(const File& file, char separator) const {
 Wording wording_of(const bundle::Feature& feature) {
     return {cat(feature.title, " (", library_name(feature.library), ")"),
             cat("NVIDIA's library for ", feature.purpose, " on the graphics card.")};
+}
+
+Wording wording_of(const Payload::Download& download) {
+    const Wording shipped = wording_of(*download.feature);
+    return {cat("Download ", library_name(download.feature->library), " (up to ",
+                size_text(download.bytes), ")"),
+            cat(shipped.description, " It is downloaded only if this computer can use it.")};
 }
 
 ExitCode list_for_installer(const InstallerOptions& options) {

@@ -68,16 +68,12 @@ std::string nsis_text(const Payload& payload) {
     payload.refuse_syntax("NSIS", '\\',
                           {"${", "$%", "$\\r", "$\\n", "$\\t", "$\\'", "$\\`", "\"", "*", "?"});
     payload.refuse_uninstaller("NSIS", "Uninstall.exe");
-    const auto command = std::ranges::find_if(payload.files, [](const File& file) {
-        return file.folder.empty() && lowercase(file.name) == "gpuship.exe";
-    });
-    if (command == payload.files.end()) {
-        throw std::runtime_error("the folder has no gpuship.exe, which the installer runs");
-    }
-    std::string text = cat("\xEF\xBB\xBF; Written by `gpuship installer`.\n\n",
-                           "!define GPUSHIP_COMMAND \"", payload.source_of(*command, '\\'), "\"\n",
-                           "!define GPUSHIP_KILOBYTES ", payload.bytes() / 1024, "\n",
-                           payload.features == 0 ? "" : "!define GPUSHIP_HAS_FEATURES\n");
+    std::string text = cat(
+        "\xEF\xBB\xBF; Written by `gpuship installer`.\n\n", "!define GPUSHIP_COMMAND \"",
+        payload.source_of(payload.command(), '\\'), "\"\n", "!define GPUSHIP_KILOBYTES ",
+        payload.bytes() / 1024, "\n",
+        payload.features == 0 && payload.downloads.empty() ? "" : "!define GPUSHIP_HAS_FEATURES\n",
+        payload.downloads.empty() ? "" : "!define GPUSHIP_HAS_DOWNLOADS\n");
     text += files_macro(payload, "GpushipApplicationFiles",
                         [](const File& file) { return !file.is_bundled(); });
     text += list_macros(payload);
@@ -96,6 +92,13 @@ std::string nsis_text(const Payload& payload) {
                         (payload.required_features & feature.bit) != 0 ? "required" : "optional",
                         " \"", wording.title, "\" \"", wording.description, "\"\n");
         }
+    }
+    each += "!macroend\n\n!macro GpushipEachDownload MACRO\n";
+    for (const Payload::Download& download : payload.downloads) {
+        const Wording wording = wording_of(download);
+        each += cat("  !insertmacro ${MACRO} ", download.feature->name, " ",
+                    download.unpacked_bytes / 1024, " \"", wording.title, "\" \"",
+                    wording.description, "\"\n");
     }
     return text + each + "!macroend\n";
 }

@@ -26,7 +26,16 @@ struct Payload {
         }
     };
 
+    // A feature that the installer offers to fetch. Its sizes are those of its largest generation.
+    struct Download {
+        const bundle::Feature* feature = nullptr;
+        uint64_t bytes = 0;
+        uint64_t unpacked_bytes = 0;
+    };
+
     [[nodiscard]] uint64_t bytes() const;
+    // gpuship.exe. Throws if it is not there.
+    [[nodiscard]] const File& command() const;
     [[nodiscard]] std::string source_of(const File& file, char separator) const;
     // The features that bring `file`, or 0 if nobody may leave it out.
     [[nodiscard]] uint32_t optional_features(const File& file) const {
@@ -41,6 +50,7 @@ struct Payload {
 
     std::string root;
     std::vector<File> files;
+    std::vector<Download> downloads;
     uint32_t features = 0;
     uint32_t required_features = 0;  // since the application calls their libraries itself
 };
@@ -51,6 +61,7 @@ struct Wording {
 };
 
 Wording wording_of(const bundle::Feature& feature);
+Wording wording_of(const Payload::Download& download);
 
 // Throws unless Windows can hold all these entries of one folder, each under its own name.
 void check_windows_names(const std::vector<Path>& entries);

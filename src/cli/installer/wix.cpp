@@ -14,18 +14,16 @@ std::string quoted(const std::string& text) {
     return cat("\"", replace_all(replace_all(result, "<", "&lt;"), "$", "$$"), "\"");
 }
 
-// Short, valid, and the same for the same path in every version: FNV-1a, and the name's letters.
+// Short, valid, and the same for the same path in every version.
 std::string identifier(const char* kind, const std::string& path) {
-    uint64_t hash = 14695981039346656037U;
     std::string letters;
     for (const char letter : lowercase(path)) {
-        hash = (hash ^ static_cast<unsigned char>(letter)) * 1099511628211U;
         letters +=
             (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9') ? letter : '_';
     }
     return cat("\"", kind, "_",
-               letters.substr(letters.size() - std::min<size_t>(letters.size(), 40)), "_", hash,
-               "\"");
+               letters.substr(letters.size() - std::min<size_t>(letters.size(), 40)), "_",
+               stable_hash(lowercase(path)), "\"");
 }
 
 std::string directory_text(const Payload& payload, const std::string& folder,
@@ -87,6 +85,10 @@ std::string wix_text(const Payload& payload) {
             defines += cat("  <?define Gpuship_", feature.name, " = ",
                            quoted(wording_of(feature).title), "?>\n");
         }
+    }
+    if (!payload.downloads.empty()) {
+        defines += cat(
+            "  <?define GpushipFetchesWith = ", identifier("f", payload.command().path()), "?>\n");
     }
     std::string folders = cat("    <DirectoryRef Id=\"INSTALLDIR\">\n",
                               directory_text(payload, "", "      "), "    </DirectoryRef>\n");

@@ -34,6 +34,12 @@ bool same_file(const Path& first, const Path& second) {
     return std::filesystem::equivalent(first, second, ignored);
 }
 
+Path real_path(const Path& path) {
+    std::error_code code;
+    const Path real = std::filesystem::canonical(path, code);
+    return code ? path : real;
+}
+
 std::vector<Path> list_folder(const Path& folder) {
     std::vector<Path> entries;
     // Not directory_iterator, which ends the process if an allocation fails.

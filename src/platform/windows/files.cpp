@@ -78,6 +78,14 @@ bool same_file(const Path& first, const Path& second) {
     return first_identity && first_identity == identity(second);
 }
 
+Path real_path(const Path& path) {
+    const Handle file = open_existing(path, 0);
+    const std::wstring real = filled_text([&](wchar_t* buffer, DWORD room) {
+        return file ? GetFinalPathNameByHandleW(file.get(), buffer, room, 0) : 0;
+    });
+    return real.empty() ? path : short_form(real);
+}
+
 std::vector<Path> list_folder(const Path& folder) {
     std::vector<Path> entries;
     WIN32_FIND_DATAW found{};

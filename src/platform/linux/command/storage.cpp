@@ -46,12 +46,6 @@ bool is_link(const Path& path) {
     return fs::is_symlink(path, ignored);
 }
 
-Path real_path(const Path& path) {
-    std::error_code code;
-    const Path real = fs::canonical(path, code);
-    return code ? path : real;
-}
-
 bool same_write_time(const Path& first, const Path& second) {
     std::error_code first_code;
     std::error_code second_code;
@@ -65,6 +59,12 @@ void copy_write_time(const Path& from, const Path& to) {
 }
 
 Path openable(const Path& path) { return path; }
+
+std::optional<uint64_t> free_space(const Path& folder) {
+    std::error_code code;
+    const fs::space_info space = fs::space(folder, code);
+    return code || space.capacity == 0 ? std::nullopt : std::optional(space.available);
+}
 
 std::error_code flush_to_disk(const Path& file) {
     const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
@@ -80,8 +80,12 @@ bool exchange_folders(const Path& first, const Path& second) {
 }
 
 // A file system with no locks is used without one.
-FolderLock::FolderLock(const Path& folder)
+FolderLock::FolderLock(const Path& folder, const std::function<void()>& before_waiting)
     : handle_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+    if (flock(static_cast<int>(handle_), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
+        before_waiting) {
+        before_waiting();
+    }
     while (flock(static_cast<int>(handle_), LOCK_EX) != 0 && errno == EINTR) {
     }
 }

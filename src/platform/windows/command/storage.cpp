@@ -83,14 +83,6 @@ bool is_link(const Path& path) {
            IsReparseTagNameSurrogate(found.dwReserved0) != 0;
 }
 
-Path real_path(const Path& path) {
-    const Handle file = open_existing(path, 0);
-    const std::wstring real = filled_text([&](wchar_t* buffer, DWORD room) {
-        return file ? GetFinalPathNameByHandleW(file.get(), buffer, room, 0) : 0;
-    });
-    return real.empty() ? path : short_form(real);
-}
-
 bool same_write_time(const Path& first, const Path& second) {
     const std::optional<FILETIME> first_time = write_time(first);
     const std::optional<FILETIME> second_time = write_time(second);
@@ -106,6 +98,14 @@ void copy_write_time(const Path& from, const Path& to) {
 
 Path openable(const Path& path) { return long_form(path); }
 
+std::optional<uint64_t> free_space(const Path& folder) {
+    ULARGE_INTEGER bytes{};
+    // A network path must end in a backslash here.
+    return GetDiskFreeSpaceExW((long_form(folder) + L"\\").c_str(), &bytes, nullptr, nullptr) != 0
+               ? std::optional<uint64_t>(bytes.QuadPart)
+               : std::nullopt;
+}
+
 std::error_code flush_to_disk(const Path& file) {
     // A virus scanner may be holding a file that is this new.
     const Handle handle = open_existing(file, GENERIC_WRITE);
@@ -114,10 +114,15 @@ std::error_code flush_to_disk(const Path& file) {
 
 bool exchange_folders(const Path& /*first*/, const Path& /*second*/) { return false; }
 
-FolderLock::FolderLock(const Path& folder) {
+FolderLock::FolderLock(const Path& folder, const std::function<void()>& before_waiting) {
     const size_t hash = std::hash<std::string>()(lowercase(narrow(long_form(folder))));
     HANDLE mutex = CreateMutexW(nullptr, FALSE, widen(cat("gpuship-folder-", hash)).c_str());
-    WaitForSingleObject(mutex, INFINITE);
+    if (WaitForSingleObject(mutex, 0) == WAIT_TIMEOUT) {
+        if (before_waiting) {
+            before_waiting();
+        }
+        WaitForSingleObject(mutex, INFINITE);
+    }
     handle_ = reinterpret_cast<intptr_t>(mutex);
 }
 

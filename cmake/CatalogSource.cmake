@@ -107,7 +107,7 @@ function(catalog_library record)
     set(form_struct Struct)
     gpuship_json_value(form "${record}" version_form)
     catalog_row(more "${record}" text:version_header.file text:version_header.macro flag:opens_files_by_full_name
-                flag:compiler)
+                flag:compiler flag:keeps_up_with_toolkit)
     string(APPEND row "VersionForm::${form_${form}}, ${more}")
     gpuship_json_value(is_compiler "${record}" compiler)
     if(is_compiler)

@@ -92,7 +92,7 @@ pack() {
 
 # The output goes to a file, since Wine's server would keep a pipe open.
 in_wine() {
-    timeout --kill-after=5 "$case_limit" "$kit/$programs/wine64" "$kit/app/$1" "${@:2}" \
+    timeout --kill-after=5 "$case_limit" "$root/tests/fixed_heap.sh" "$kit/$programs/wine64" "$kit/app/$1" "${@:2}" \
         </dev/null >"$work/output" 2>&1
 }
 

@@ -62,6 +62,7 @@ struct LibraryRecord {
     const char* version_macro;
     bool opens_files_by_full_name;
     bool is_compiler;
+    bool keeps_up_with_toolkit;        // it is of no use to code from a newer toolkit than its own
     std::span<const Library> closure;  // itself, and all that it needs
     std::span<const Release> releases;
     std::span<const CardLimit> card_limits;

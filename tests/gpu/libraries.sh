@@ -12,16 +12,15 @@ trap 'rm -rf "$work"' EXIT
 
 if [[ $1 == pack ]]; then
     kit=$4/libraries
+    # For the libraries that the toolkit lacks
     all=$("$here/../../scripts/fetch_cuda.py" linux-13-all)
     cmake --install "$2" --prefix "$work/sdk" >/dev/null
     cmake -G Ninja -S "$here/libraries" -B "$work/build" -DCMAKE_BUILD_TYPE=Release -DCMAKE_EXE_LINKER_FLAGS=-s \
-        -DCMAKE_PREFIX_PATH="$work/sdk" -DTOOLKIT="$all" -DDRIVER_FOLDER="$3/lib64/stubs" >/dev/null
+        -DCMAKE_PREFIX_PATH="$work/sdk" -DTOOLKITS="$3;$all" >/dev/null
     cmake --build "$work/build" >/dev/null
     rm -f "$work"/build/programs/*/{gpuship,libgpuship.so.1}
-    mkdir -p "$kit/index/nvidia-nvjpeg" "$kit/npp"
+    mkdir -p "$kit/index/nvidia-nvjpeg"
     cp -r "$work/build/programs" "$kit"
-    # Few machines have these two.
-    cp "$all"/lib/lib{nppc,nppitc,npps}.so.13 "$kit/npp"
     pin=$(python3 -c 'import json, sys; print(json.load(sys.stdin)["on_demand"]["packages"][0]["version"])' \
         <"$kit/programs/nvjpeg/cuda/gpuship-program-nvjpeg_shim.json")
     python3 -m pip download --quiet --no-deps --dest "$kit/index/nvidia-nvjpeg" "nvidia-nvjpeg==$pin"
@@ -29,7 +28,7 @@ if [[ $1 == pack ]]; then
 fi
 
 kit=$(realpath "$2")
-sources=("$kit/libraries/npp" "${@:3}")
+sources=("${@:3}")
 
 # listed KEY: what the program's record has under that key, or under on_demand, with commas between.
 listed() {
@@ -54,6 +53,7 @@ for folder in "$work"/*; do
     if [[ $name == nvjpeg ]]; then
         fetch_nvjpeg "$folder"
     elif [[ -n $(listed links) ]]; then
+        # NPP among the features would bring all its parts.
         features=$(listed features)
         [[ $name != npp ]] || features=""
         "$kit/gpuship" bundle --from "${sources[@]}" --to "$folder" --program "${name}_shim" --toolkit 13.0 \

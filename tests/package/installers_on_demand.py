@@ -38,7 +38,7 @@ def test_ON_DEMAND_installers_are_at_most_10_MB_and_install_with_no_card(work: P
             assert file.stat().st_size <= 10_000_000
         says(
             Path(f"{installer}-files.iss").read_text(encoding="utf-8"),
-            'Name: "gpuship_conv"; Description: "Download cuDNN (up to 1.2 GB)"',
+            'Name: "gpuship_conv"; Description: "Download cuDNN (up to 1246 MB)"',
             'Parameters: "fetch --features conv"; Tasks: gpuship_conv',
             'Parameters: "fetch --remove"',
         )

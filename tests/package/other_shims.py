@@ -96,7 +96,7 @@ def test_NVIDIAs_compilers_and_cuRAND_give_the_same_bits_through_their_shims_wit
     names = {"curand": "curand.h", "nvrtc": "nvrtc.h", "nvjitlink": "nvJitLink.h"}
     if h.WINDOWS or not all((TOOLKIT / "include" / header).exists() for header in names.values()):
         h.skip("it needs a whole toolkit for Linux")
-    options = [f"-DTOOLKIT={TOOLKIT}", f"-DDRIVER_FOLDER={work}", "-DNAMES=" + ";".join(names)]
+    options = [f"-DTOOLKITS={TOOLKIT}", "-DNAMES=" + ";".join(names)]
     configure(h.SOURCE / "tests/gpu/libraries", work, *options)
     make(work)
     for name in names:

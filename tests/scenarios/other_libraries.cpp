@@ -155,6 +155,17 @@ TEST_CASE("the compilers that go with cuFFT are loaded by the time that it looks
     }
 }
 
+TEST_CASE("an nvJitLink that is older than the toolkit is warned of") {
+    const App app;
+    const auto output_for = [&](const char* toolkit) {
+        return bundle_with(app, {"--program", "app", "--toolkit", toolkit, "--links", "nvjitlink",
+                                 "--on-demand"})
+            .output;
+    };
+    CHECK(output_for("13.0").find("warning") == std::string::npos);
+    CHECK_SAYS(output_for("13.9"), "warning: nvJitLink 13.", "cannot serve code from CUDA 13.9");
+}
+
 TEST_CASE("a folder has the parts of NPP that its programs call") {
     const WholeToolkit toolkit;
     const App app;

@@ -174,6 +174,20 @@ Request read_request(const BundleOptions& options, const std::optional<Program>&
     return request;
 }
 
+// Of the libraries in `sets`, which are bundled or pinned for the program.
+void warn_if_behind(const Program& program, const std::vector<bundle::LibrarySet>& sets,
+                    std::vector<std::string>& warnings) {
+    for (const bundle::LibrarySet& set : sets) {
+        if (record_of(set.feature->library).keeps_up_with_toolkit && set.version &&
+            set.cuda == program.toolkit / 1000 && (*set.version)[1] < program.toolkit % 1000 / 10) {
+            warnings.push_back(cat(library_name(set.feature->library), " ", set.version->text(),
+                                   " cannot serve code from CUDA ",
+                                   cuda_version_text(program.toolkit),
+                                   "; take it from that toolkit, or pin a newer release"));
+        }
+    }
+}
+
 }  // namespace
 
 ExitCode make_bundle(const BundleOptions& options) {
@@ -230,6 +244,10 @@ ExitCode make_bundle(const BundleOptions& options) {
         }
     }
     if (program) {
+        std::vector<bundle::LibrarySet> sets;
+        std::ranges::transform(sources.sets, std::back_inserter(sets), &SourceSet::set);
+        bundle::add_unfetched(sets, program->on_demand, root);
+        warn_if_behind(*program, sets, warnings);
         const Path path = root / "cuda" / record_name(*program);
         const std::string text = record_text(*program);
         if (!platform::is_file(path) || read_text(path, text.size() + 1) != text) {

@@ -1,14 +1,16 @@
-# A small program for each of NVIDIA's libraries, as <name>/shim and <name>/direct. TOOLKIT has the
-# headers and the libraries, and DRIVER_FOLDER a libcuda.so to link. NAMES may list the programs to
-# build. The bundles are ON_DEMAND, so that the build copies no library.
+# A small program for each of NVIDIA's libraries, as <name>/shim and <name>/direct. TOOLKITS lists the
+# folders whose headers and libraries they take, and NAMES may list the programs to build. The bundles are
+# ON_DEMAND, so that the build copies no library.
 cmake_minimum_required(VERSION 3.21)
 project(libraries LANGUAGES CXX)
 find_package(gpuship 1.1 REQUIRED)
 
 set(CMAKE_CXX_STANDARD 17)
-set(GPUSHIP_SHIM_INCLUDE_DIRS "${TOOLKIT}/include")
-include_directories(SYSTEM "${TOOLKIT}/include")
-link_directories("${TOOLKIT}/lib64" "${DRIVER_FOLDER}")
+foreach(toolkit IN LISTS TOOLKITS)
+    list(APPEND GPUSHIP_SHIM_INCLUDE_DIRS "${toolkit}/include")
+    include_directories(SYSTEM "${toolkit}/include")
+    link_directories("${toolkit}/lib64" "${toolkit}/lib64/stubs")
+endforeach()
 link_libraries(cudart_static dl pthread rt)
 
 function(add_programs name)

@@ -17,6 +17,7 @@ using Internet = std::unique_ptr<void, decltype(&WinHttpCloseHandle)>;
 std::string reason_for(DWORD code, const HttpRequest& request) {
     switch (code) {
         case ERROR_WINHTTP_TIMEOUT:
+        case WSAETIMEDOUT:
             return cat("the server sent nothing for ", request.patience.count(), " s");
         case ERROR_WINHTTP_NAME_NOT_RESOLVED:
             return "the server's name was not found";
@@ -27,7 +28,9 @@ std::string reason_for(DWORD code, const HttpRequest& request) {
             return "the connection was cut";
         case ERROR_WINHTTP_SECURE_FAILURE:
         case ERROR_WINHTTP_SECURE_INVALID_CA:
-            return "the server's certificate is not trusted";
+        case ERROR_WINHTTP_SECURE_CHANNEL_ERROR:
+            return "the secure connection failed, as it does if the server's certificate is not "
+                   "trusted";
         case ERROR_WINHTTP_REDIRECT_FAILED:
             return "its redirects cannot be followed";
         case ERROR_WINHTTP_INVALID_URL:

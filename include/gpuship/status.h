@@ -69,7 +69,7 @@ enum {
     GPU_REMEDY_INSTALL_SYSTEM_LIBRARY = 13,
     GPU_REMEDY_TRY_AGAIN = 14,
     GPU_REMEDY_CONTACT_AUTHOR = 15,
-    GPU_REMEDY_FETCH = 16 /* run `gpuship fetch`, which downloads `needed_bytes`. Since 1.1 */
+    GPU_REMEDY_FETCH = 16 /* run `gpuship fetch`, to download up to `needed_bytes`. Since 1.1 */
 };
 
 /* A failure. Fields that do not apply are zero or empty. Text that is too long for its field is

@@ -198,9 +198,28 @@
   SectionEnd
 !macroend
 
-; An upgrade need not download it again. `gpuship fetch` replaces it if the pins have changed.
+; A generation that was fetched whole is kept, so that an upgrade need not download it again. Only the
+; manifest of a fetched set lists packages. `gpuship fetch` replaces one whose pins have changed.
 !macro GpushipKeepSet GENERATION
-  ${IfNot} ${FileExists} "$INSTDIR\cuda\${GENERATION}"
+  StrCpy $4 fetched
+  FindFirst $0 $1 "${GPUSHIP_OLD}\${GENERATION}\gpuship-*.json"
+  ${DoUntil} $1 == ""
+    FileOpen $2 "${GPUSHIP_OLD}\${GENERATION}\$1" r
+    ${Do}
+      StrCpy $3 ""
+      FileRead $2 $3
+      StrCpy $3 $3 12
+      ${If} $3 == ""
+        StrCpy $4 shipped
+        ${Break}
+      ${EndIf}
+    ${LoopUntil} $3 == '  "packages"'
+    FileClose $2
+    FindNext $0 $1
+  ${Loop}
+  FindClose $0
+  ${If} $4 == fetched
+  ${AndIfNot} ${FileExists} "$INSTDIR\cuda\${GENERATION}"
     !insertmacro GpushipRename "${GPUSHIP_OLD}\${GENERATION}" "$INSTDIR\cuda\${GENERATION}"
   ${EndIf}
 !macroend
@@ -302,10 +321,16 @@
       !insertmacro MUI_HEADER_TEXT "Graphics card" "$(^NameDA) is installed, but cannot use a graphics card yet."
     ${EndIf}
     !ifdef GPUSHIP_HAS_DOWNLOADS
+      ; The driver is not at fault if the report's remedy is to fetch.
+      ${WordReplace} $1 "gpuship fetch" "" "+" $0
+      ${If} $0 != $1
+        StrCpy $4 0
+        StrCpy $GpushipDownloads needed
+      ${EndIf}
       ${If} $4 == 0
       ${AndIf} $GpushipDownloads != ""
-        StrCpy $1 "$1$\r$\n$\r$\nNVIDIA's libraries could not be downloaded, so some features cannot use it yet. \
-          To try again, choose $\"Download GPU libraries$\" in the Start menu."
+        StrCpy $1 "The graphics card is suitable, but NVIDIA's libraries have not been downloaded, so some features \
+          cannot use it yet. To download them, choose $\"Download GPU libraries$\" in the Start menu."
       ${EndIf}
     !endif
     nsDialogs::Create 1018

@@ -122,8 +122,16 @@ Problem obstacle(const LibrarySet& set, const Target& target) {
                                         card_range(library, set.cuda, set.version), target)) {
         return problem;
     }
-    const Problem problem = driver_obstacle(library, set.cuda, target);
-    return problem ? problem : set.problem;
+    if (Problem problem = driver_obstacle(library, set.cuda, target)) {
+        return problem;
+    }
+    Problem problem = set.problem;
+    if (problem && set.awaits_fetch() && target.pinned_cuda != 0) {
+        // The command cannot know what gpu_configure was told.
+        problem->advice = replace_all(problem->advice, "gpuship fetch\"",
+                                      cat("gpuship fetch --cuda ", set.cuda, "\""));
+    }
+    return problem;
 }
 
 bool is_shipped(const Feature& feature, std::span<const LibrarySet> sets) {
@@ -136,7 +144,8 @@ uint32_t shipped_features(std::span<const LibrarySet> sets) {
     uint32_t listed = 0;
     uint32_t found = 0;
     for (const LibrarySet& set : sets) {
-        (set.has_manifest ? listed : found) |= set.is_meant_for_gpuship() ? set.feature->bit : 0;
+        (set.has_manifest ? listed : found) |=
+            set.is_meant_for_gpuship() && !set.is_left_over ? set.feature->bit : 0;
     }
     return listed != 0 ? listed : found;
 }

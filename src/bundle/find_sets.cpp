@@ -1,5 +1,6 @@
 #include "bundle/find_sets.hpp"
 
+#include "bundle/fetched_sets.hpp"
 #include "platform/user.hpp"
 
 namespace gpuship::bundle {
@@ -186,36 +187,19 @@ std::vector<SearchFolder> search_folders(const Path& root) {
     return folders;
 }
 
-void add_unfetched(std::vector<LibrarySet>& sets, const OnDemand& on_demand, const Path& root) {
-    for (const Generation& generation : generations) {
-        for (const Feature* feature : on_demand.features) {
-            const std::vector<Package> packages =
-                packages_for(on_demand.packages, *feature, generation.cuda);
-            if (packages.empty() || std::ranges::any_of(sets, [&](const LibrarySet& set) {
-                    return set.feature == feature && set.cuda == generation.cuda;
-                })) {
-                continue;
-            }
-            LibrarySet& set = sets.emplace_back();
-            set.feature = feature;
-            set.cuda = generation.cuda;
-            set.folder = root / "cuda" / cat(generation.cuda);
-            set.version = packages.front().version;
-            set.problem = not_fetched(*feature, packages, root);
-        }
-    }
-}
-
-std::vector<LibrarySet> find_sets(const Path& root, Os os) {
+std::vector<LibrarySet> sets_on_disk(const Path& root, Os os) {
     std::vector<LibrarySet> sets;
     for (const SearchFolder& place : search_folders(root)) {
         if (platform::is_folder(place.path)) {
             add_sets(sets, place, os);
         }
     }
-    for (const Program& program : readable_records(root)) {
-        add_unfetched(sets, program.on_demand, root);
-    }
+    return sets;
+}
+
+std::vector<LibrarySet> find_sets(const Path& root, Os os) {
+    std::vector<LibrarySet> sets = sets_on_disk(root, os);
+    apply_pins(sets, readable_records(root), root);
     return sets;
 }
 

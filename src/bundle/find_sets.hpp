@@ -14,11 +14,10 @@ struct SearchFolder {
 // Where the application in `root` may have sets, in order of preference.
 std::vector<SearchFolder> search_folders(const Path& root);
 
-// Adds a set with no files for each feature and generation that can be fetched, and that `sets`
-// lacks.
-void add_unfetched(std::vector<LibrarySet>& sets, const OnDemand& on_demand, const Path& root);
+// Every set in those folders, whole or not.
+std::vector<LibrarySet> sets_on_disk(const Path& root, Os os);
 
-// Every set in those folders, whole or not, and then those that the programs there can fetch.
+// The same as the programs there see them, and then those that they can fetch.
 std::vector<LibrarySet> find_sets(const Path& root, Os os);
 
 }  // namespace gpuship::bundle

@@ -29,13 +29,19 @@ struct LibrarySet {
     std::vector<std::string> packages;  // as its manifest lists them, if it was fetched
     Problem problem;                    // the first thing that is wrong with them
 
-    // Whether it has no files yet, and `gpuship fetch` would bring them.
-    [[nodiscard]] bool is_unfetched() const {
+    bool is_left_over = false;  // fetched, perhaps for an earlier version, and listed by no program
+
+    // Whether `gpuship fetch` would bring it, or mend it.
+    [[nodiscard]] bool awaits_fetch() const {
         return problem && problem->remedy == GPU_REMEDY_FETCH;
+    }
+    // Whether it has no files yet, or none that the program's pins allow.
+    [[nodiscard]] bool is_unfetched() const {
+        return awaits_fetch() && problem->status == GPU_ERROR_NOT_SHIPPED;
     }
     // A library that only the application calls may lie there because it is linked directly.
     [[nodiscard]] bool is_meant_for_gpuship() const {
-        return has_manifest || (feature->has_operations && !is_unfetched());
+        return (has_manifest || feature->has_operations) && !is_unfetched();
     }
 };
 

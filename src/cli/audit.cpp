@@ -170,10 +170,7 @@ private:
     // Where the system will look for the module's imports, of the places that ship.
     [[nodiscard]] std::vector<Path> search_folders(const Module& module) const {
         if (is_bundled(module)) {
-            // gpuship also loads the Visual C++ runtime from the application's folder.
-            const Path above = module.folder.parent_path();
-            return {module.folder,
-                    module.folder.filename() == "cuda" ? above : above.parent_path()};
+            return {module.folder};
         }
         std::vector<Path> folders;
         if (module.binary.os == platform::Os::Linux) {
@@ -235,8 +232,14 @@ private:
     }
 
     bool is_shipped(const Module& module, const std::string& name, ImportKind kind) {
-        const std::vector<Path> folders = search_folders(module);
-        if (!folders.empty() && (kind == ImportKind::VcRuntime || kind == ImportKind::OpenMp)) {
+        std::vector<Path> folders = search_folders(module);
+        const bool is_runtime = kind == ImportKind::VcRuntime || kind == ImportKind::OpenMp;
+        if (is_runtime && is_bundled(module)) {
+            // gpuship loads it from the application's folder.
+            const Path above = module.folder.parent_path();
+            folders.push_back(module.folder.filename() == "cuda" ? above : above.parent_path());
+        }
+        if (is_runtime && !folders.empty()) {
             copy_runtime(module, name, folders.back());
         }
         for (const Path& folder : folders) {

@@ -33,7 +33,7 @@ std::optional<LibrarySet> find_files(Link link) {
     std::vector<LibrarySet> sets = bundle::find_sets(options().folder, platform::host_os());
     const std::vector<platform::Path> modules = platform::loaded_modules();
     for (LibrarySet& set : sets) {
-        set = with_host_modules(set, modules);
+        set = with_host_modules(set, modules, sets);
     }
     return bundle::pick_library(sets, link.library, link.cuda, platform::host_os(),
                                 options().folder);
@@ -56,12 +56,22 @@ const LoadedLibrary& load_files(Link link) {
 const LoadedLibrary& load_for_card(Link link) {
     const std::lock_guard lock(immortal<FirstCalls>().mutex);
     if (link.cuda == 0) {
-        const Selection& chosen = selection();
+        const Selection& chosen = latest_selection();
         link.cuda = bundle::pick(chosen.sets, chosen.target, bundle::feature_of(link.library),
                                  chosen.choice.cuda, options().folder)
                         .cuda;
     }
-    const std::optional<LibrarySet> files = find_files(link);
+    std::optional<LibrarySet> files;
+    if (const Problem problem = problem_of([&] { files = find_files(link); })) {
+        // A download is the remedy only on a machine that could use it.
+        if (problem->remedy == GPU_REMEDY_FETCH) {
+            const bundle::Target target = default_target(link.cuda);
+            throw_if(bundle::card_obstacle(link.library, link.cuda, {},
+                                           card_range(link.library, link.cuda, {}), target));
+            throw_if(bundle::driver_obstacle(link.library, link.cuda, target));
+        }
+        throw_if(problem);
+    }
     const bundle::Target target = default_target(link.cuda);
     if (files) {
         throw_if(bundle::obstacle(*files, target));
@@ -145,10 +155,12 @@ void* find_export(const LoadedLibrary& library, const char* name) {
         throw Error(error);
     }
     if (!absent.empty()) {
-        throw Error(GPU_ERROR_LIBRARY_MISSING,
-                    cat("No part of ", library_name(library.file.part->library), " in ",
-                        to_utf8(library.file.path.parent_path()), " has a function ", shown,
-                        ". These parts are not there: ", join(absent, ", ")));
+        throw Error(
+            GPU_ERROR_LIBRARY_MISSING,
+            cat(library_name(library.file.part->library), " ", library.version.text(), " in ",
+                to_utf8(library.file.path.parent_path()), " has no function ", shown,
+                ". Either this release lacks it, or it is in a part that was not shipped"))
+            .with_remedy(GPU_REMEDY_CONTACT_AUTHOR);
     }
     if (address == nullptr) {
         throw Error(GPU_ERROR_LIBRARY_MISMATCH, cat(path, " is version ", library.version.text(),

@@ -40,6 +40,18 @@ bool is_compiler(const std::string& file_name) {
     });
 }
 
+// Sets in the application's folder and in the user's may each have the file, as they do cuBLASLt.
+bool is_own_copy(const Path& loaded, const LibrarySet& set, const Part& part,
+                 std::span<const LibrarySet> all_sets) {
+    const auto own = std::ranges::find(set.files, &part, &SetFile::part);
+    return own != set.files.end() && !own->sha256.empty() &&
+           std::ranges::any_of(all_sets, [&](const LibrarySet& other) {
+               return std::ranges::any_of(other.files, [&](const SetFile& file) {
+                   return file.sha256 == own->sha256 && platform::same_file(file.path, loaded);
+               });
+           });
+}
+
 }  // namespace
 
 Error conflict(const SetFile& host_file, const std::string& reason) {
@@ -52,14 +64,16 @@ Error conflict(const SetFile& host_file, const std::string& reason) {
         .with_file(to_utf8(host_file.path));
 }
 
-LibrarySet with_host_modules(const LibrarySet& set, const std::vector<Path>& loaded) {
+LibrarySet with_host_modules(const LibrarySet& set, const std::vector<Path>& loaded,
+                             std::span<const LibrarySet> all_sets) {
     const platform::Os os = platform::host_os();
     const auto name_of = [&](const Part& part) { return part.file_name(os, set.cuda); };
     std::map<Library, Path> host_files;  // the first of each family
     for (const Part& part : bundle::parts()) {
         const Path* path = find_loaded(loaded, name_of(part));
         if (set.feature->ships(part.library) && path != nullptr &&
-            !platform::same_file(*path, set.folder / name_of(part))) {
+            !platform::same_file(*path, set.folder / name_of(part)) &&
+            !is_own_copy(*path, set, part, all_sets)) {
             host_files.emplace(family_of(part.library), *path);
         }
     }

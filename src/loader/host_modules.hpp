@@ -8,9 +8,11 @@ namespace gpuship::loader {
 
 // `set` as it would have to be loaded, given the modules in `loaded`. A family of which the host
 // has loaded any part is taken whole from the host's folder; if that cannot be done, the result's
-// problem is GPU_ERROR_LIBRARY_CONFLICT.
+// problem is GPU_ERROR_LIBRARY_CONFLICT. The same file from another of `all_sets` is not the
+// host's.
 bundle::LibrarySet with_host_modules(const bundle::LibrarySet& set,
-                                     const std::vector<platform::Path>& loaded);
+                                     const std::vector<platform::Path>& loaded,
+                                     std::span<const bundle::LibrarySet> all_sets);
 
 // `reason` is why the host's files will not do.
 Error conflict(const bundle::SetFile& host_file, const std::string& reason);

@@ -41,7 +41,7 @@ Selection select(const probe::Facts& facts, int preferred_cuda,
     Selection best;
     const std::vector<Path> modules = platform::loaded_modules();
     for (const LibrarySet& set : shipped) {
-        best.sets.push_back(with_host_modules(set, modules));
+        best.sets.push_back(with_host_modules(set, modules, shipped));
     }
     const uint32_t required = required_features(shipped, facts.programs);
     const int pinned = pinned_generation(links_of(facts.programs), preferred_cuda);
@@ -68,20 +68,13 @@ Selection select(const probe::Facts& facts, int preferred_cuda,
     return best;
 }
 
-// Whether a manifest has appeared for a feature that `chosen` could fetch.
-bool is_outdated(const Selection& chosen) {
-    const auto has_appeared = [&](const LibrarySet& awaited, const bundle::SearchFolder& place) {
-        const auto is_known = [&](const LibrarySet& set) {
-            return set.has_manifest && set.feature == awaited.feature && set.folder == place.path;
-        };
-        return place.cuda == awaited.cuda && std::ranges::none_of(chosen.sets, is_known) &&
-               platform::is_file(place.path / manifest_name(*awaited.feature));
-    };
-    return std::ranges::any_of(chosen.sets, [&](const LibrarySet& set) {
-        return set.is_unfetched() &&
-               std::ranges::any_of(bundle::search_folders(options().folder),
-                                   [&](const auto& place) { return has_appeared(set, place); });
-    });
+std::vector<std::tuple<uint32_t, Path, bool>> outline_of(const Selection& chosen) {
+    std::vector<std::tuple<uint32_t, Path, bool>> outline;
+    outline.reserve(chosen.sets.size());
+    for (const LibrarySet& set : chosen.sets) {
+        outline.emplace_back(set.feature->bit, set.folder, set.awaits_fetch());
+    }
+    return outline;
 }
 
 }  // namespace
@@ -92,9 +85,24 @@ const Selection& selection() {
     const std::lock_guard lock(state.mutex);
     if (state.selections.empty()) {
         state.selections.push_back(select(facts, state.preferred_cuda));
-    } else if (const Selection& last = state.selections.back(); is_outdated(last)) {
-        const int cuda = last.choice.cuda != 0 ? last.choice.cuda : state.preferred_cuda;
-        state.selections.push_back(select(facts, cuda, last.device));
+    }
+    return state.selections.back();
+}
+
+const Selection& latest_selection() {
+    const Selection& last = selection();
+    if (std::ranges::none_of(last.sets, [&](const LibrarySet& set) {
+            return set.awaits_fetch() && (last.choice.features & set.feature->bit) == 0;
+        })) {
+        return last;
+    }
+    const probe::Facts& facts = driver_facts();
+    auto& state = immortal<State>();
+    const std::lock_guard lock(state.mutex);
+    const int cuda = last.choice.cuda != 0 ? last.choice.cuda : state.preferred_cuda;
+    if (Selection now = select(facts, cuda, last.device);
+        outline_of(now) != outline_of(state.selections.back())) {
+        state.selections.push_back(std::move(now));
     }
     return state.selections.back();
 }
@@ -116,7 +124,8 @@ void prefer_generation(int cuda) {
 }
 
 void require_feature(const Feature& feature, const driver::DeviceFacts& device) {
-    const Selection& chosen = selection();
+    const bool is_served = (selection().choice.features & feature.bit) != 0;
+    const Selection& chosen = is_served ? selection() : latest_selection();
     auto& state = immortal<State>();
     const std::lock_guard lock(state.mutex);
     FeatureState& known = state.features[feature.bit];

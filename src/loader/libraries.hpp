@@ -19,6 +19,9 @@ struct Selection {
 // Throws the driver's or the card's verdict. The object stays as it is, where it is.
 const Selection& selection();
 
+// The same, after looking whether a feature that awaits fetching has arrived.
+const Selection& latest_selection();
+
 // The default card, or the one that it would be for `cuda`. It fixes no choice, and pins nothing.
 bundle::Target default_target(int cuda);
 

@@ -15,7 +15,8 @@ using platform::to_utf8;
 
 bool is_vc_runtime(const std::string& import) {
     const std::string name = lowercase(import);
-    return name.starts_with("vcruntime") || name.starts_with("msvcp") || name.starts_with("vcomp");
+    return name.starts_with("vcruntime") || name.starts_with("msvcp") ||
+           name.starts_with("concrt") || name.starts_with("vcomp");
 }
 
 bool is_loaded(const std::string& name) {

@@ -33,7 +33,7 @@ LibrarySet load_current(const LibrarySet& picked, std::span<const LibrarySet> cu
     if (same == current.end()) {
         throw bundle::missing_file(picked.folder / picked.files.back().name);
     }
-    LibrarySet set = with_host_modules(*same, platform::loaded_modules());
+    LibrarySet set = with_host_modules(*same, platform::loaded_modules(), current);
     throw_if(set.problem);
     load_set(set, options(), libraries);
     platform::watch_for_exit();

@@ -82,7 +82,7 @@ void require_working_card() {
 void require_available() {
     require_working_card();
     loader::require_links();
-    const loader::Selection& chosen = loader::selection();
+    const loader::Selection& chosen = loader::latest_selection();
     for (const bundle::Feature& feature : bundle::features()) {
         if (needs_library(feature)) {
             loader::require_feature(feature, *chosen.device);
@@ -92,11 +92,12 @@ void require_available() {
 
 void require_available(const bundle::Feature& feature) {
     require_working_card();
-    const driver::DeviceFacts& device = *loader::selection().device;
-    if (feature.is_optional) {
-        static_cast<void>(absence_once_loaded(feature, device));
-    } else {
+    const driver::DeviceFacts& device = *loader::latest_selection().device;
+    if (!feature.is_optional) {
         loader::require_feature(feature, device);
+    } else if (const Problem absence = absence_once_loaded(feature, device);
+               absence && absence->remedy == GPU_REMEDY_FETCH) {
+        throw_if(absence);
     }
 }
 

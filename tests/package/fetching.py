@@ -138,10 +138,34 @@ def test_fetch_downloads_only_what_is_missing_or_damaged_or_pinned_anew(work: Pa
 
         # cuDNN's set has cuBLASLt too, so it must follow.
         index.publish_standins("nvidia-cublas", "13.9.0.1", "other", "cublas")
-        fetch(application(work, index, "gemm,conv"), "--features", "gemm")
+        application(work, index, "gemm,conv")
+        says(on_standins("doctor", "--dir", app), "conv: GPU_ERROR_NOT_SHIPPED", "can be fetched")
+        fetch(app, "--features", "gemm")
         assert index.downloads() == ["nvidia_cublas"]
         says(on_standins("doctor", "--dir", app), "conv: ready", "13.0.2")
         launch(COMMAND, "verify", app)
+
+        # A new version that lists cuDNN no more is not held to it.
+        (app / "cuda/13" / vendor_file("cudnn", 9)).unlink()
+        says(on_standins("doctor", "--dir", app, code=1), "is missing", 'Run "gpuship fetch"')
+        says(on_standins("doctor", "--dir", application(work, index)), "GPU: available")
+
+
+def test_programs_in_one_folder_get_the_newest_pin_and_a_family_of_one_release(work: Path) -> None:
+    with serving(work) as index:
+        app = application(work, index)
+        index.publish_standins("nvidia-cublas", "13.9.0.1", "other", "cublas")
+        other = ["bundle", "--to", app, "--program", "other", "--features"]
+        launch(COMMAND, *other, "gemm", "--on-demand", "--pins", index.pins_file())
+        fetch(app)
+        says(on_standins("doctor", "--dir", app), "gemm: ready", "13.0.2")
+        launch(COMMAND, "fetch", "--remove", "--to", app)
+
+        launch(COMMAND, *other, "conv", "--from", FAKES / "13")
+        application(work, index)
+        before = shipped_files(app)
+        says(fetch(app, code=1), '"conv", with another')
+        assert shipped_files(app) == before
 
 
 def test_a_pins_file_may_have_a_byte_order_mark_and_must_have_sizes(work: Path) -> None:
@@ -161,7 +185,12 @@ def test_a_pins_file_may_have_a_byte_order_mark_and_must_have_sizes(work: Path) 
         pins.write_text(text, encoding="utf-8-sig")
         launch(*command, "--on-demand", "--pins", pins)
         pins.write_text(text.replace('"size"', '"bytes"'))
-        says(launch(*command, "--on-demand", "--pins", pins, code=2), "lack the version, size")
+        says(launch(*command, "--on-demand", "--pins", pins, code=2), "needs a version, a size")
+        pins.write_text(text.replace("-cu12", "-cu11"))
+        says(
+            launch(*command, "--on-demand", "--pins", pins),
+            "for CUDA 12, so that generation is left out",
+        )
         pins.write_text(text, encoding="utf-16")
         says(launch(*command, "--on-demand", "--pins", pins, code=2), "is not JSON in UTF-8")
         mirror = index.url.replace("//", "//name:secret@")
@@ -216,6 +245,23 @@ def test_a_read_only_application_gets_a_folder_of_its_own_among_the_users_data(w
                 os.chown(cublas.parents[2], 0, -1)
             as_user("fetch", "--remove", "--to", app)
             assert not (data / "gpuship").exists()
+
+            # An administrator has fetched cuDNN, and the user adds cuBLAS. Both have cuBLASLt.
+            index.publish_standins("nvidia-cudnn-cu13", "9.19.0.56", "13", "cudnn")
+            for variant, version in [("13", "13.1.0"), ("other", "13.0.2")]:
+                (app / "cuda").chmod(0o755)
+                index.publish_standins("nvidia-cublas", f"{version}.1", variant, "cublas")
+                application(work, index, "", "--features", "gemm,conv")
+                if variant == "13":
+                    fetch(app, "--features", "conv")
+                (app / "cuda").chmod(0o555)
+                as_user("fetch", "--to", app)
+                says(
+                    as_user("doctor", "--dir", app),
+                    "gemm: ready",
+                    "conv: ready",
+                    f"cuBLAS {version}",
+                )
         finally:
             (app / "cuda").chmod(0o755)
             if h.WINDOWS:

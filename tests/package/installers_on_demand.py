@@ -46,6 +46,9 @@ def test_ON_DEMAND_installers_are_at_most_10_MB_and_install_with_no_card(work: P
         # An installed program whose exit code is ignored: not awaited, or deferred as the system
         assert (actions["GpushipOffer"], actions["GpushipFetch"]) == (18 + 192, 18 + 64 + 3072)
 
+        properties = {row["Property"]: row["Value"] for row in table(installer, "Property")}
+        assert "DOWNLOAD" in properties["SecureCustomProperties"].split(";")
+
         before = menus()
         folder = work / "installed"
         setup(installer, folder)
@@ -75,8 +78,10 @@ gpuship_bundle(app FEATURES gemm ON_DEMAND MIRROR {index.url})"""
         folder = work / "installed"
         place = f'INSTALLDIR="{installing.windows_path(folder)}"'
 
+        # What an earlier version shipped does not outlive it.
+        launch(STANDIN, "bundle", "--from", FAKES / "12", "--features", "conv", "--to", folder)
         setup(installer, folder, "/WITHOUT=gemm")
-        assert index.requests == []
+        assert generations_in(folder) == [] and index.requests == []
         index.serve_wheel = lambda handler, _wheel: handler.answer(503)
         setup(installer, folder)
         assert generations_in(folder) == [] and index.downloads() == ["nvidia_cublas"]

@@ -188,8 +188,8 @@ TEST_CASE("a folder has the parts of NPP that its programs call") {
     REQUIRE_OK(gpu_library_load(GPU_LIBRARY_NPP, 13, GPU_LOAD_FILES_ONLY, &npp));
     REQUIRE_OK(gpu_library_symbol(npp, "nppsAddMajor", &function));
     CHECK(reinterpret_cast<int (*)(int)>(function)(2) == 15);
-    CHECK_FAILS(gpu_library_symbol(npp, "nppiAddMajor", &function), LIBRARY_MISSING, "nppiAddMajor",
-                file_name("nppif", 13));
+    CHECK_FAILS(gpu_library_symbol(npp, "nppiAddMajor", &function), LIBRARY_MISSING,
+                "no function nppiAddMajor", "a part that was not shipped");
 }
 
 TEST_CASE("a program of 1.0 that ships and links its own cuSPARSE is not held to it") {
@@ -258,6 +258,37 @@ TEST_CASE("a download is not offered to a card that could not use it") {
     use_fake_driver().cards[0].capability = 61;
     app.configure();
     CHECK_FAILS(gpu_feature_status(GPU_FEATURE_GEMM), DEVICE_UNSUPPORTED, "too old");
+}
+
+TEST_CASE("a shim does not advise a download that the driver could not run") {
+    const App app;
+    require_cuda_12_build();
+    require_bundled(app, {"--program", "app", "--features", "gemm", "--on-demand"});
+    use_fake_driver().cuda_version = 12'040;
+    app.configure();
+    gpu_library library = nullptr;
+    CHECK_FAILS(gpu_library_load(GPU_LIBRARY_CUBLAS, 13, 0, &library), DRIVER_TOO_OLD, "580");
+    CHECK_FAILS(gpu_library_load(GPU_LIBRARY_CUBLAS, 12, 0, &library), NOT_SHIPPED,
+                "can be fetched");
+}
+
+TEST_CASE("a cuFFT that can be fetched says so while the built-in kernels serve") {
+    const App app;
+    require_bundled(app, {"--program", "app", "--features", "fft", "--on-demand"});
+    use_fake_driver();
+    auto options = sized<gpu_options>();
+    options.cuda_major = 13;
+    app.configure(options);
+    REQUIRE_OK(availability());
+    CHECK_FAILS(gpu_feature_status(GPU_FEATURE_FFT), NOT_SHIPPED, "gpuship fetch --cuda 13");
+    gpu_context context = nullptr;
+    gpu_fft_plan plan = nullptr;
+    gpu_fft_desc desc = small_fft();
+    desc.backend = GPU_BACKEND_DEFAULT;
+    REQUIRE_OK(gpu_context_create(nullptr, &context));
+    REQUIRE_OK(gpu_fft_create(context, &desc, &plan));
+    REQUIRE_OK(gpu_fft_destroy(plan));
+    REQUIRE_OK(gpu_context_destroy(context));
 }
 
 TEST_CASE("the driver API is given out as a library") {

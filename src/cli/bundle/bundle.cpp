@@ -1,5 +1,6 @@
 // `gpuship bundle`: copies the files that the chosen features need, and writes their manifests.
 #include "bundle/document.hpp"
+#include "bundle/fetched_sets.hpp"
 #include "bundle/gpu_code.hpp"
 #include "bundle/image.hpp"
 #include "cli/bundle/contents.hpp"
@@ -205,9 +206,9 @@ ExitCode make_bundle(const BundleOptions& options) {
     }
     std::optional<Program> program = read_program(options);
     const Request request = read_request(options, program, root);
-    const Sources sources = options.on_demand ? Sources() : find_sources(request);
+    Sources sources = options.on_demand ? Sources() : find_sources(request);
     if (options.on_demand && program) {
-        program->on_demand = pin_packages(request, options.pins);
+        program->on_demand = pin_packages(request, options.pins, sources.warnings);
         program->on_demand.index = options.mirror;
     }
 

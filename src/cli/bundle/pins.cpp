@@ -5,8 +5,19 @@
 namespace gpuship::cli {
 namespace {
 
+bool is_needed_by(const Request& request, const std::string& package) {
+    return std::ranges::any_of(bundle::library_records, [&](const bundle::LibraryRecord& library) {
+        const auto ships_it = [&](const bundle::Feature& feature) {
+            return (request.features & feature.bit) != 0 && feature.ships(library.id);
+        };
+        return std::ranges::any_of(bundle::features(), ships_it) &&
+               std::ranges::count(library.releases, package, &bundle::Release::wheel) != 0;
+    });
+}
+
 // The file has the form of the catalog's `wheels`.
-std::vector<bundle::Package> read_pins(const std::string& file, platform::Os os) {
+std::vector<bundle::Package> read_pins(const std::string& file, platform::Os os,
+                                       const Request& request) {
     constexpr uint64_t longest = uint64_t{1} << 20U;
     const Path path = platform::from_utf8(file);
     if (!platform::is_file(path)) {
@@ -22,6 +33,9 @@ std::vector<bundle::Package> read_pins(const std::string& file, platform::Os os)
     for (const auto& [name, entry] : json[table].items()) {
         if (const std::optional<bundle::Package> package = bundle::read_package(name, entry)) {
             packages.push_back(*package);
+        } else if (is_needed_by(request, name)) {
+            refuse("in ", file, ", ", name,
+                   " needs a version, a size in bytes and a sha256 of 64 digits");
         }
     }
     return packages;
@@ -29,10 +43,11 @@ std::vector<bundle::Package> read_pins(const std::string& file, platform::Os os)
 
 }  // namespace
 
-bundle::OnDemand pin_packages(const Request& request, const std::string& pins_file) {
+bundle::OnDemand pin_packages(const Request& request, const std::string& pins_file,
+                              std::vector<std::string>& warnings) {
     const platform::Os os = request.os.value_or(platform::host_os());
     const std::vector<bundle::Package> pins =
-        pins_file.empty() ? bundle::pinned_packages(os) : read_pins(pins_file, os);
+        pins_file.empty() ? bundle::pinned_packages(os) : read_pins(pins_file, os, request);
     bundle::OnDemand result;
     for (const bundle::Feature& feature : bundle::features()) {
         if ((request.features & feature.bit) != 0) {
@@ -50,11 +65,12 @@ bundle::OnDemand pin_packages(const Request& request, const std::string& pins_fi
                 return packages_for(pins, *feature, generation.cuda).empty();
             });
         if (lacking != result.features.end()) {
-            shortfall = cat("the pins lack the version, size or sha256 of a package that \"",
-                            (*lacking)->name, "\" needs for CUDA ", generation.cuda);
+            shortfall = cat("the pins lack a package that \"", (*lacking)->name,
+                            "\" needs for CUDA ", generation.cuda);
             if (is_asked_for) {
                 refuse(shortfall);
             }
+            warnings.push_back(shortfall + ", so that generation is left out");
             continue;
         }
         for (const bundle::Feature* feature : result.features) {

@@ -21,7 +21,7 @@ bool share_a_library(const Feature& first, const Feature& second) {
 Delivery::Delivery(const Order& order, int cuda, Path folder)
     : order_(order), cuda_(cuda), folder_(std::move(folder)) {
     std::vector<const Feature*> wanted = order.features;
-    for (const LibrarySet& set : bundle::find_sets(order.root, platform::host_os())) {
+    for (const LibrarySet& set : bundle::sets_on_disk(order.root, platform::host_os())) {
         if (set.cuda != cuda || std::ranges::none_of(order.features, [&](const Feature* feature) {
                 return share_a_library(*feature, *set.feature);
             })) {
@@ -31,9 +31,17 @@ Delivery::Delivery(const Order& order, int cuda, Path folder)
         if (!set.packages.empty() && std::ranges::count(wanted, set.feature) == 0) {
             wanted.push_back(set.feature);
         }
-        if (!set.problem &&
-            !problem_of([&] { std::ranges::for_each(set.files, bundle::verify_hash); })) {
+        if (set.problem) {
+            continue;
+        }
+        const Problem damage =
+            problem_of([&] { std::ranges::for_each(set.files, bundle::verify_hash); });
+        if (!damage) {
             whole_.push_back(set);
+        } else if (is_out_of_reach(set)) {
+            throw Error(*damage).with_remedy(
+                GPU_REMEDY_REINSTALL_PROGRAM,
+                "Run this again as an administrator, or reinstall the program");
         }
     }
     for (const Feature* feature : wanted) {
@@ -61,21 +69,24 @@ const bundle::Package& Delivery::package_of(Library library) const {
 
 Path Delivery::unpacked_folder() const { return folder_ / downloads_folder_name / "unpacked"; }
 
+bool Delivery::is_out_of_reach(const LibrarySet& set) const {
+    return folder_ != order_.root / "cuda" && set.folder.parent_path() != folder_;
+}
+
 bool Delivery::can_supply(const LibrarySet& set, Library library) const {
-    const bool has_parts = std::ranges::all_of(bundle::parts(), [&](const Part& part) {
-        return part.library != library || part.is_always_shipped() || part.is_optional ||
-               !is_needed(part, order_.programs) ||
-               std::ranges::count(set.files, &part, &bundle::SetFile::part) != 0;
-    });
     const bool is_pinned = std::ranges::count(set.packages, package_of(library).sha256) != 0;
     const bool is_authors =
-        set.has_manifest && set.packages.empty() && !order_.is_on_demand(*set.feature);
-    // The loader would prefer it to whatever came into the user's folder.
-    const bool is_fixed = folder_ != order_.root / "cuda" && set.folder.parent_path() != folder_;
-    return set.feature->ships(library) && has_parts && (is_pinned || is_authors || is_fixed);
+        set.packages.empty() &&
+        (is_out_of_reach(set) || (set.has_manifest && !order_.is_on_demand(*set.feature)));
+    return set.feature->ships(library) && has_needed_parts(set, library, order_.programs) &&
+           (is_pinned || is_authors);
 }
 
 const LibrarySet* Delivery::supplier_of(Library library) const {
+    // The libraries of one package must be of one release.
+    if (std::ranges::count(packages_, package_of(library)) != 0) {
+        return nullptr;
+    }
     const auto found = std::ranges::find_if(
         whole_, [&](const LibrarySet& set) { return can_supply(set, library); });
     return found == whole_.end() ? nullptr : &*found;

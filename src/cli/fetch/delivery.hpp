@@ -23,6 +23,8 @@ public:
 
 private:
     [[nodiscard]] const bundle::Package& package_of(bundle::Library library) const;
+    // Whether it is in the application's read-only folder, which the loader prefers to the user's.
+    [[nodiscard]] bool is_out_of_reach(const bundle::LibrarySet& set) const;
     [[nodiscard]] bool can_supply(const bundle::LibrarySet& set, bundle::Library library) const;
     // A set that has the library as it is wanted, or null.
     [[nodiscard]] const bundle::LibrarySet* supplier_of(bundle::Library library) const;

@@ -83,7 +83,10 @@ ExitCode download(const FetchOptions& options, const Path& root, Events& events)
         downloads.complete(index, events);
         delivery.stage(downloads, update, events);
         if (options.generation == 0) {
-            stage_removal(folder, order.feature_bits(), cuda, update);
+            // A program that links one generation can use nothing of another.
+            const bool is_tied = !order.linked_generations().empty();
+            stage_removal(folder, is_tied ? bundle::all_feature_bits() : order.feature_bits(), cuda,
+                          update);
         }
         update.commit();
     } catch (...) {

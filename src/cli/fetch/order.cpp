@@ -33,12 +33,13 @@ std::vector<LibrarySet> promised_sets(const Order& order) {
 }
 
 int choose_for_card(const Order& order, bundle::Target target) {
-    const std::vector<LibrarySet> present = bundle::find_sets(order.root, target.os);
+    const std::vector<LibrarySet> present = bundle::sets_on_disk(order.root, target.os);
     std::vector<LibrarySet> sets = promised_sets(order);
     std::ranges::copy_if(present, std::back_inserter(sets), [&](const LibrarySet& set) {
-        return (order.feature_bits() & set.feature->bit) == 0 && !set.is_unfetched();
+        return (order.feature_bits() & set.feature->bit) == 0;
     });
-    target.required_features = order.feature_bits() | bundle::shipped_features(present);
+    target.required_features =
+        order.feature_bits() | bundle::shipped_features(bundle::find_sets(order.root, target.os));
     // What works already is kept, though a new driver may run a newer generation.
     bundle::Target as_before = target;
     as_before.pinned_cuda = bundle::choose(present, target).cuda;
@@ -90,9 +91,12 @@ int choose_by_probe(const Order& order, int pinned_cuda) {
 
 Order::Order(Path folder, const std::vector<std::string>& names) : root(std::move(folder)) {
     for (const Path& path : bundle::find_records(root)) {
-        const bundle::OnDemand& own = programs.emplace_back(bundle::read_record(path)).on_demand;
-        std::ranges::copy(own.packages, std::back_inserter(packages));
-        mirror = mirror.empty() ? own.index : mirror;
+        programs.push_back(bundle::read_record(path));
+    }
+    agree_on_pins(programs);
+    for (const bundle::Program& program : programs) {
+        std::ranges::copy(program.on_demand.packages, std::back_inserter(packages));
+        mirror = mirror.empty() ? program.on_demand.index : mirror;
     }
     std::ranges::copy(bundle::pinned_packages(platform::host_os()), std::back_inserter(packages));
     const uint32_t asked = bundle::feature_bits(names);
@@ -121,15 +125,27 @@ bool Order::is_on_demand(const Feature& feature) const {
     });
 }
 
+std::set<int> Order::linked_generations() const {
+    std::set<int> linked;
+    for (const loader::Link link : loader::links_of(programs)) {
+        linked.insert(link.cuda);
+    }
+    return linked;
+}
+
 int choose_generation(const Order& order, int given) {
-    const std::vector<loader::Link> links = loader::links_of(order.programs);
-    const int linked = links.empty() ? 0 : links.front().cuda;
+    const std::set<int> linked = order.linked_generations();
+    if (given == 0 && linked.size() > 1) {
+        refuse(
+            "give --cuda and --features, since the programs link libraries of different "
+            "generations");
+    }
     if (given == 0) {
-        return choose_by_probe(order, linked);
+        return choose_by_probe(order, linked.empty() ? 0 : *linked.begin());
     }
     const std::vector<LibrarySet> sets = promised_sets(order);
-    if (linked != 0 && linked != given) {
-        refuse("--cuda is ", given, ", but the program links libraries of CUDA ", linked);
+    if (!linked.empty() && !linked.contains(given)) {
+        refuse("--cuda is ", given, ", but the program links libraries of CUDA ", *linked.begin());
     }
     if (std::ranges::count(sets, given, &LibrarySet::cuda) != std::ssize(order.features)) {
         refuse("--cuda is ", given, ", but the program has pinned no packages for that");

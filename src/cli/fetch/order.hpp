@@ -1,6 +1,9 @@
 // What `gpuship fetch` is to bring, and which generation of it suits this machine.
 #pragma once
 
+#include <set>
+
+#include "bundle/fetched_sets.hpp"
 #include "bundle/find_sets.hpp"
 
 namespace gpuship::cli {
@@ -10,6 +13,8 @@ struct Order {
     Order(platform::Path folder, const std::vector<std::string>& names);
 
     [[nodiscard]] uint32_t feature_bits() const;
+    // The generations of the libraries that the programs call themselves
+    [[nodiscard]] std::set<int> linked_generations() const;
     // Whether a program's record lists it, so that its files are to follow the record's pins.
     [[nodiscard]] bool is_on_demand(const bundle::Feature& feature) const;
 

@@ -22,7 +22,8 @@ function(gpuship_write_wix_features output)
 @features@  <?ifdef var.GpushipFetchesWith?>
   <!-- A person is asked, in a window of the command's own. An unattended installation downloads unless
        DOWNLOAD=0. No failure of the command fails the installation. -->
-  <CustomAction Id="GpushipOffer" FileKey="$(var.GpushipFetchesWith)" ExeCommand="fetch --ask" Return="asyncNoWait"/>
+  <CustomAction Id="GpushipOffer" FileKey="$(var.GpushipFetchesWith)" ExeCommand="fetch --ask" Impersonate="yes"
+                Return="asyncNoWait"/>
   <CustomAction Id="GpushipFetch" FileKey="$(var.GpushipFetchesWith)" ExeCommand="fetch" Execute="deferred"
                 Impersonate="no" Return="ignore"/>
   <!-- The files may be in the program's folder, or in the user's. -->

@@ -46,6 +46,12 @@ def test_ON_DEMAND_installers_are_at_most_10_MB_and_install_with_no_card(work: P
         # An installed program whose exit code is ignored: not awaited, or deferred as the system
         assert (actions["GpushipOffer"], actions["GpushipFetch"]) == (18 + 192, 18 + 64 + 3072)
 
+        steps = sorted(
+            table(installer, "InstallExecuteSequence"), key=lambda row: int(row["Sequence"])
+        )
+        order = " ".join(row["Action"] for row in steps)
+        says(order, "InstallInitialize RemoveExistingProducts", "GpushipRemoveUsers RemoveFiles")
+        says(order, "GpushipFetch InstallFinalize GpushipOffer")
         properties = {row["Property"]: row["Value"] for row in table(installer, "Property")}
         assert "DOWNLOAD" in properties["SecureCustomProperties"].split(";")
 

@@ -27,13 +27,17 @@ def test_the_builtin_cuFFT_has_every_function_that_is_both_declared_and_exported
     headers = run(h.settings.cxx_compiler, "-E", "-xc++", *folders, toolkit / "include/cufftXt.h")
     declared = set(re.findall(r"(\w+) ?\(", headers))
     declared -= set(re.findall(r"static inline \w+ (\w+)\(", headers))
-    exported = words_of("nm", "-D", "--defined-only", *toolkit.glob("lib*/libcufft.so.[0-9]*"))
+    exported = words_of(
+        "cufft", "nm", "-D", "--defined-only", *toolkit.glob("lib*/libcufft.so.[0-9]*")
+    )
     print(f"built-in cufft: {len(exported & declared)} functions")
     assert len(exported & declared) > 40
     for language in (["-xc", "-std=c99"], ["-xc++"]):
         warnings = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
         run(h.settings.c_compiler, "-c", *language, *warnings, *folders, source, cwd=work)
-        assert exported & declared <= words_of("nm", "--defined-only", work / "gpuship_cufft.o")
+        assert exported & declared <= words_of(
+            "cufft", "nm", "--defined-only", work / "gpuship_cufft.o"
+        )
 
 
 def test_the_existing_cuda_example_on_the_builtin_cuFFT_ships_only_cuBLAS(work: Path) -> None:

@@ -2,8 +2,8 @@
 # release-check.sh [STEP...]: what is too slow or too large for every change. It downloads about
 # 25 GB, and keeps 25 GB in the cache. scripts/gpu-test*.sh are the other half of a release.
 #
-# Steps: oldest, generations, real_files, packages, clang_cl, windows_tools, fuzz, cpu, cuda13, lint;
-# by default all.
+# Steps: oldest, generations, real_files, packages, clang_cl, windows_tools, fuzz, asan, cpu, cuda13,
+# lint; by default all.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -111,6 +111,13 @@ step_fuzz() {
         -verbosity=0 -print_final_stats=1 "$work/corpus" 2>&1 | grep -vE "# Uses: |NEW_FUNC|^######"
 }
 
+# The cases that the asan preset leaves out.
+step_asan() {
+    build asan
+    ctest --test-dir build/asan --parallel "$(nproc)" --output-on-failure --no-tests=error \
+        --tests-regex "the full self-test checks every kernel|reloaded thousands of times"
+}
+
 # The CPU back end's longest transforms, its speed, and that of a shim.
 step_cpu() {
     build release gpuship shim_bench
@@ -129,7 +136,7 @@ step_cuda13() {
 step_lint() { scripts/lint.sh; }
 
 scripts/setup.sh tests
-(($# > 0)) || set -- oldest generations real_files packages clang_cl windows_tools fuzz cpu cuda13 lint
+(($# > 0)) || set -- oldest generations real_files packages clang_cl windows_tools fuzz asan cpu cuda13 lint
 for step in "$@"; do
     echo "== $step, after $SECONDS s"
     "step_$step"

@@ -45,7 +45,8 @@ Error not_fetched(const Feature& feature, std::span<const Package> packages, con
                  cat("The feature \"", feature.name, "\" is not installed yet. Its ",
                      library_name(feature.library),
                      " can be fetched, which is a download of up to ", size_text(bytes)))
-        .with_remedy(GPU_REMEDY_FETCH, cat("Run \"gpuship fetch\" in ", platform::to_utf8(root)))
+        .with_remedy(GPU_REMEDY_FETCH,
+                     cat("Run \"gpuship fetch\" in ", platform::to_utf8(platform::real_path(root))))
         .with_bytes(bytes, 0);
 }
 

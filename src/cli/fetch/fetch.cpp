@@ -71,7 +71,8 @@ ExitCode download(const FetchOptions& options, const Path& root, Events& events)
     for (const bundle::Package& package : delivery.packages()) {
         disk_bytes += std::max(package.unpacked, package.size);
     }
-    events.plan(cuda, folder, delivery.packages(), downloads.bytes_left(), disk_bytes);
+    events.plan(cuda, platform::real_path(folder), delivery.packages(), downloads.bytes_left(),
+                disk_bytes);
     platform::remove_tree(scratch / "unpacked");
     check_room(folder, disk_bytes);
     if (options.ask && !is_confirmed()) {
@@ -97,7 +98,7 @@ ExitCode download(const FetchOptions& options, const Path& root, Events& events)
     }
     platform::remove_tree(scratch);
     events.done(cat("NVIDIA's libraries for CUDA ", cuda, " are ready in ",
-                    platform::to_utf8(folder), "."));
+                    platform::to_utf8(platform::real_path(folder)), "."));
     return yes;
 }
 

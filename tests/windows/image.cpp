@@ -110,7 +110,9 @@ TEST_CASE("the DLL and the command import only parts of Windows") {
         CAPTURE(utf8(path));
         const Image image(path);
         CHECK(image.imports().contains("kernel32.dll"));
-        CHECK(only_in(image.imports(), system) == "");
+        // The library never connects, so only the command has these.
+        CHECK(only_in(image.imports(), system) ==
+              (path == library() ? "" : "shlwapi.dll winhttp.dll "));
         CHECK(image.directory(IMAGE_DIRECTORY_ENTRY_DELAY_IMPORT) == 0);
     }
 }

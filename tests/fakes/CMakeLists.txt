@@ -25,11 +25,17 @@ endfunction()
 
 add_custom_target(fakes ALL)
 
-add_fake(fake_driver driver cuda 1 driver_core.cpp driver_graphs.cpp driver_kernels.cpp driver_memory.cpp
-         driver_streams.cpp)
+set(ptx_loops ptx/arithmetic.cpp ptx/machine.cpp ptx/shared.cpp)
+set(ptx_others ptx/columns.cpp ptx/global.cpp ptx/parser.cpp)
+add_fake(fake_driver driver cuda 1 driver_core.cpp driver_graphs.cpp driver_kernels.cpp driver_linker.cpp
+         driver_memory.cpp driver_streams.cpp ${ptx_loops} ${ptx_others})
 if(NOT MSVC)
     # More would take longer to compile than it saves in the tests.
     set_source_files_properties(driver_kernels.cpp PROPERTIES COMPILE_OPTIONS -O1)
+    # Hundreds of tests spend their time here. The loops touch only the machine's own memory.
+    set_source_files_properties(${ptx_others} PROPERTIES COMPILE_OPTIONS -O2)
+    set_source_files_properties(${ptx_loops} PROPERTIES COMPILE_OPTIONS
+                                "-O3;-fno-math-errno;-ffp-contract=off;-fno-sanitize=all")
 endif()
 if(WIN32)
     set_target_properties(fake_driver PROPERTIES OUTPUT_NAME nvcuda)

@@ -48,7 +48,9 @@ struct Control {
     bool skip_work = false;  // kernels and libraries say yes and write nothing
     const char* wrong_kernel = nullptr;  // one number of this kernel's results is wrong
     bool refuses_mended_code = false;    // modules for Blackwell alone do not load
-    const char* throw_name = nullptr;    // calls of this function throw a C++ exception
+    // If not 0, what cuLinkAddData_v2 fails with. For a child process, FAKE_COMPILER sets it.
+    int compiler_code = 0;
+    const char* throw_name = nullptr;  // calls of this function throw a C++ exception
     // While this names a function, its calls wait; `waiting` counts them.
     std::atomic<const char*> hold_name{nullptr};
     std::atomic<int> waiting{0};
@@ -68,6 +70,10 @@ struct Control {
     int64_t mended_modules = 0;    // loaded, of those for Blackwell alone
     uint64_t largest_pinning = 0;  // the bytes of the most memory pinned at once
 
+    int64_t compilations = 0;              // calls of cuLinkComplete that succeeded
+    int64_t generated_launches = 0;        // those of `launches` whose kernel came from PTX
+    int64_t loaded_generated_modules = 0;  // and not yet unloaded
+
     int64_t largest_convolution = 0;  // the operations of cuDNN's largest call
     int64_t broadcast_products = 0;   // cuBLAS's calls whose batch shares a matrix
     int64_t tallest_product = 0;
@@ -84,6 +90,6 @@ extern "C" {
 fakes::Control* fake_control();
 // Whether the calling thread is inside a stand-in.
 bool fake_is_running();
-// The name of each of gpuship's kernels, and null after the last. Sets how often it was launched.
+// The name of each precompiled kernel, and null after the last. Sets how often it was launched.
 const char* fake_kernel(int index, int64_t* launches);
 }

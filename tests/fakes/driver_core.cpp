@@ -57,6 +57,16 @@ int attribute_of(const Card& card, CUdevice_attribute attribute) {
             return card.clock_khz;
         case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE:
             return 7'000'000;
+        case CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH:
+            return 192;
+        case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR:
+            return card.shared_bytes + 1024;
+        case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR:
+            return 1536;
+        case CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR:
+            return 65536;
+        case CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR:
+            return 16;
         case CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO:
             return 64;
         case CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM:
@@ -95,6 +105,7 @@ Control* fake_control() {
         static Control value;
         value.cuda_version = number(setting("FAKE_CUDA_VERSION"), value.cuda_version);
         value.init_code = number(setting("FAKE_INIT"), 0);
+        value.compiler_code = number(setting("FAKE_COMPILER"), 0);
         value.cards[0].capability = number(setting("FAKE_CAPABILITY"), value.cards[0].capability);
         return &value;
     }();

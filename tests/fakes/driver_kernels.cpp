@@ -1,18 +1,14 @@
-// The stand-in driver: gpuship's own kernels, compiled for the host.
+// The stand-in driver: gpuship's own kernels, compiled for the host or generated as PTX.
 #include <cstring>
 
 #include "fakes/driver_state.hpp"
+#include "fakes/shared_watch.hpp"
 #include "generated/modules.hpp"
 
 using namespace fakes;
+using ptx::Launch;
 
 namespace {
-
-struct Launch {
-    int blocks;
-    int threads;
-    size_t shared_bytes;
-};
 
 template <typename T>
 T field_at(const char* place) {
@@ -65,60 +61,79 @@ private:
 
 }  // namespace
 
-struct CUmod_st {};
-
 struct CUfunc_st {
     const char* name;
     void (*queue)(const void* arguments, const Launch& launch, CUstream stream);
     int most_threads = 1024;
     int allowed_shared_bytes = 48 * 1024;
     int64_t launches = 0;
+    CUmodule module = nullptr;  // if it is generated
 };
+
+// Only generated modules fill this in. It outlives its unloading, so that a later use is noticed.
+struct CUmod_st {
+    std::shared_ptr<const ptx::Program> program;  // null unless it is loaded
+    uint64_t context_id = 0;
+    std::string name;
+    CUfunc_st function{};
+};
+
+namespace {
+
+CUmodule precompiled_module() {
+    static auto* only = new CUmod_st;
+    return only;
+}
+
+CUresult load_generated(CUmodule* module, const void* image) {
+    static auto* modules = new std::deque<CUmod_st>;
+    std::shared_ptr<const ptx::Program> program;
+    if (const CUresult code = read_linked_image(image, program); code != CUDA_SUCCESS) {
+        return code;
+    }
+    CUmod_st& made = modules->emplace_back(CUmod_st{program, current_context()->id, program->name});
+    made.function = {.name = made.name.c_str(),
+                     .queue = nullptr,
+                     .most_threads = program->most_threads,
+                     .module = &made};
+    *module = &made;
+    ++fake_control()->loaded_generated_modules;
+    return CUDA_SUCCESS;
+}
+
+// Counts a misuse if not.
+bool is_usable(const CUmod_st& module) {
+    if (module.program && module.context_id == current_context()->id) {
+        return true;
+    }
+    misuse((module.name + " is not loaded in the current context").c_str());
+    return false;
+}
+
+void queue_kernel(const CUfunc_st& function, const void* given, const Launch& launch,
+                  CUstream stream) {
+    if (function.module == nullptr) {
+        function.queue(given, launch, stream);
+        return;
+    }
+    ++fake_control()->generated_launches;
+    const auto& program = function.module->program;
+    const auto* first = static_cast<const char*>(given);
+    enqueue_computation(
+        stream,
+        [program, launch, parameters = std::vector(first, first + program->parameter_bytes)] {
+            try {
+                ptx::run(*program, launch, parameters);
+            } catch (const ptx::Fault& fault) {
+                misuse(fault.what());
+            }
+        });
+}
+
+}  // namespace
 
 namespace gpuship::kernels {
 namespace {
-
-// Notices what a card would get wrong only now and then, or silently: a slot of shared memory that
-// is out of bounds or was never written, or that two threads use with no barrier between them.
-class SharedWatch {
-public:
-    explicit SharedWatch(size_t slots) : uses_(slots) {}
-
-    void sync() { ++epoch_; }
-    void next_block() { block_epoch_ = ++epoch_; }
-
-    // Returns the slot, or 0 after counting a misuse.
-    size_t use(int slot, int thread, bool writes) {
-        const auto index = static_cast<size_t>(slot);
-        if (index >= uses_.size()) {
-            misuse();
-            return 0;
-        }
-        Use& use = uses_[index];
-        const bool was_read = use.read == epoch_ && use.reader != thread;
-        if ((use.written == epoch_ && use.writer != thread) ||
-            (writes ? was_read : use.written < block_epoch_)) {
-            misuse();
-        }
-        use = writes ? Use{epoch_, use.read, thread, use.reader}
-                     : Use{use.written, epoch_, use.writer, was_read ? several : thread};
-        return index;
-    }
-
-private:
-    static constexpr int several = -1;
-
-    struct Use {
-        int written = 0;
-        int read = 0;
-        int writer = 0;
-        int reader = 0;
-    };
-
-    std::vector<Use> uses_;
-    int epoch_ = 0;
-    int block_epoch_ = 0;
-};
 
 // The block of kernels/base/block.hpp. Its threads take each step one after the other.
 template <typename Registers, typename Shared>
@@ -147,10 +162,19 @@ public:
     }
     void sync() { watch_.sync(); }
 
-    Shared get(int slot) { return shared_[watch_.use(slot, thread_, false)]; }
-    void put(int slot, Shared value) { shared_[watch_.use(slot, thread_, true)] = value; }
+    Shared get(int slot) { return shared_[checked(slot, false)]; }
+    void put(int slot, Shared value) { shared_[checked(slot, true)] = value; }
 
 private:
+    // Returns the slot, or 0 after counting a misuse.
+    size_t checked(int slot, bool writes) {
+        if (watch_.use(static_cast<size_t>(slot), thread_, writes) != nullptr) {
+            misuse();
+            return 0;
+        }
+        return static_cast<size_t>(slot);
+    }
+
     std::vector<Registers> registers_;
     std::vector<Shared> shared_;
     SharedWatch watch_;
@@ -208,11 +232,10 @@ const char* fake_kernel(int index, int64_t* launches) {
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
     return entry(__func__, acquiring, [&] {
-        static CUmod_st only;
         constexpr uint32_t fatbin_magic = 0xBA55ED50;
-        *module = &only;
+        *module = precompiled_module();
         if (std::memcmp(image, &fatbin_magic, sizeof fatbin_magic) != 0) {
-            return CUDA_ERROR_INVALID_IMAGE;
+            return load_generated(module, image);
         }
         const int32_t oldest = oldest_card_of(static_cast<const char*>(image));
         if (oldest < 100) {
@@ -226,12 +249,32 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image) {
     });
 }
 
-CUresult cuModuleUnload(CUmodule /*module*/) {
-    return entry(__func__, releasing, [] {});
+CUresult cuModuleUnload(CUmodule module) {
+    return entry(__func__, releasing, [&] {
+        if (module == precompiled_module()) {
+            return CUDA_SUCCESS;
+        }
+        if (module == nullptr || !module->program) {
+            return misuse("cuModuleUnload is given a module that is not loaded");
+        }
+        module->program.reset();
+        --fake_control()->loaded_generated_modules;
+        return CUDA_SUCCESS;
+    });
 }
 
-CUresult cuModuleGetFunction(CUfunction* function, CUmodule /*module*/, const char* name) {
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
     return entry(__func__, in_context, [&] {
+        if (module != nullptr && module != precompiled_module()) {
+            if (!is_usable(*module)) {
+                return CUDA_ERROR_INVALID_HANDLE;
+            }
+            if (module->name != name) {
+                return CUDA_ERROR_NOT_FOUND;
+            }
+            *function = &module->function;
+            return CUDA_SUCCESS;
+        }
         for (CUfunc_st& candidate : gpuship::kernels::functions) {
             if (std::strcmp(candidate.name, name) == 0) {
                 *function = &candidate;
@@ -244,6 +287,9 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule /*module*/, const ch
 
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
     return entry(__func__, in_context, [&] {
+        if (function->module != nullptr && !is_usable(*function->module)) {
+            return CUDA_ERROR_INVALID_HANDLE;
+        }
         if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ||
             value > current_card().shared_bytes) {
             return CUDA_ERROR_INVALID_VALUE;
@@ -258,6 +304,9 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned blocks_y,
                         unsigned shared_bytes, CUstream stream, void** parameters,
                         void** /*extra*/) {
     return entry(__func__, in_context, [&] {
+        if (function->module != nullptr && !is_usable(*function->module)) {
+            return CUDA_ERROR_INVALID_HANDLE;
+        }
         const Launch launch{static_cast<int>(blocks), static_cast<int>(threads), shared_bytes};
         if (launch.blocks <= 0 || launch.threads <= 0 || launch.threads > function->most_threads ||
             static_cast<int>(shared_bytes) >
@@ -273,12 +322,12 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned blocks_y,
         ++function->launches;
         const char* wrong = fake_control()->wrong_kernel;
         if (wrong == nullptr || std::strcmp(wrong, function->name) != 0) {
-            function->queue(parameters[0], launch, stream);
+            queue_kernel(*function, parameters[0], launch, stream);
             return CUDA_SUCCESS;
         }
         const auto saboteur = std::make_shared<Saboteur>();
         enqueue(stream, [=] { saboteur->look(); });
-        function->queue(parameters[0], launch, stream);
+        queue_kernel(*function, parameters[0], launch, stream);
         enqueue(stream, [=] { saboteur->spoil(); });
         return CUDA_SUCCESS;
     });

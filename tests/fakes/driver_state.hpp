@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "fakes/call.hpp"
+#include "fakes/ptx/program.hpp"
 
 struct CUctx_st {
     int ordinal = 0;
@@ -101,6 +102,9 @@ const std::pair<const uintptr_t, Allocation>* find_allocation(uintptr_t address)
 uintptr_t allocate(size_t bytes, CUmemorytype type);
 CUresult release(uintptr_t address, CUmemorytype type, bool is_registered);
 
+// Gives the kernel in an image from cuLinkComplete, or the code for an image of any other kind.
+CUresult read_linked_image(const void* image, std::shared_ptr<const ptx::Program>& program);
+
 // These return the code for a call that a capture forbids, and end that capture; or else 0. The
 // first is for what the thread's capture mode forbids.
 CUresult check_capture_mode(const char* name);
@@ -132,5 +136,8 @@ inline CUresult misuse() {
     ++fake_control()->misuses;
     return CUDA_ERROR_INVALID_HANDLE;
 }
+
+// It also prints the cause.
+CUresult misuse(const char* cause);
 
 }  // namespace fakes

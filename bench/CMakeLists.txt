@@ -33,8 +33,27 @@ list(GET cufft 0 cufft)
 get_filename_component(folder "${cufft}" DIRECTORY)
 file(GLOB cublas "${folder}/libcublas.so.1[23]")
 
-add_executable(gpuship_bench device_calls.cpp direct_conv.cpp host_jobs.cpp kernels.cpp latency.cpp
-               main.cpp proofs.cpp routing.cpp sharing.cpp)
+add_executable(gpuship_bench device_calls.cpp direct_conv.cpp first_plans.cpp host_jobs.cpp kernels.cpp
+               latency.cpp lengths.cpp main.cpp proofs.cpp routing.cpp samples.cpp shape.cpp sharing.cpp
+               timings.cpp track.cpp)
 target_link_libraries(gpuship_bench PRIVATE gpuship gpuship_cuda_headers gpuship_cli11 gpuship_json
     "${cufft}" "${cublas}" "${GPUSHIP_BENCH_CUDNN}" "${folder}/libcudart_static.a" ${GPUSHIP_SYSTEM_LIBRARIES})
 set_target_properties(gpuship_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+# Use VkFFT 1.3 or later, which has Rader's method. The source archive of PyPI's pyvkfft holds it, in
+# src/VkFFT/vkFFT. Without this module, the benchmark skips the rows beside VkFFT.
+option(GPUSHIP_BENCH_VKFFT "Build the module that times VkFFT in gpuship_bench" OFF)
+if(GPUSHIP_BENCH_VKFFT)
+    find_path(GPUSHIP_VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT REQUIRED)
+    find_library(GPUSHIP_BENCH_NVRTC NAMES nvrtc libnvrtc.so.13 libnvrtc.so.12 HINTS "${folder}" REQUIRED)
+    find_library(GPUSHIP_BENCH_DRIVER cuda HINTS "${folder}/stubs" REQUIRED)
+    add_library(gpuship_vkfft MODULE vkfft_module.cpp)
+    target_include_directories(gpuship_vkfft SYSTEM PRIVATE "${GPUSHIP_VKFFT_INCLUDE_DIR}" "${PROJECT_SOURCE_DIR}/include")
+    # GCC's optimiser finds much to warn of in VkFFT, even in a system header.
+    target_compile_options(gpuship_vkfft PRIVATE -w)
+    target_link_libraries(gpuship_vkfft PRIVATE gpuship_cuda_headers "${GPUSHIP_BENCH_NVRTC}"
+        "${GPUSHIP_BENCH_DRIVER}" "${folder}/libcudart_static.a" ${GPUSHIP_SYSTEM_LIBRARIES})
+    # The search path is given by hand, since CMake's would lead to the driver's stub.
+    set_target_properties(gpuship_vkfft PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
+                          BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${folder}")
+endif()

@@ -7,14 +7,17 @@
 #include <chrono>
 #include <functional>
 #include <gpuship/gpuship.hpp>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "shape.hpp"
+
 namespace bench {
 
 struct Row {
-    enum class Measure { Ratio, Difference, Alone };
+    enum class Measure { Ratio, Difference, Alone, None };
 
     std::string work;
     std::string peer;
@@ -23,6 +26,19 @@ struct Row {
     double theirs = 0;
     Measure measure = Measure::Ratio;
     std::optional<double> limit;  // on figure()
+    std::map<std::string, double> details = {};
+    std::string note = {};
+    bool has_failed = false;
+
+    // Rows with no figure.
+    static Row remark(const std::string& work, const std::string& note) {
+        return {work, "", "", 0, 0, Measure::None, {}, {}, note};
+    }
+    static Row failed(const std::string& work, const std::string& reason) {
+        Row row = remark(work, reason);
+        row.has_failed = true;
+        return row;
+    }
 
     [[nodiscard]] double figure() const {
         return measure == Measure::Ratio        ? ours / theirs
@@ -77,13 +93,23 @@ void proofs(Rows& rows);
 void routing(Rows& rows);
 void sharing(Rows& rows);
 
-// The built-in kernels: their targets, a survey of lengths, and short waits.
-void kernel_targets(Rows& rows);
-void kernel_survey(Rows& rows);
+struct LengthOptions {
+    uint32_t seed = 0;
+    size_t every = 1;
+    std::vector<Shape> shapes;  // if there are any, they replace the samples
+    std::vector<std::string> peers = {"cufft", "vkfft"};
+    std::string vkfft_module;
+    bool measure = false;
+};
+
+// The built-in kernels.
+void kernels(Rows& rows);
+void lengths(Rows& rows, const LengthOptions& options);
 void streamed_block(Rows& rows);
 void paced_blocks(Rows& rows);
-// Runs `program --first-plan` for each side.
+// Runs `program --first-plan` for each figure.
 void first_plans(Rows& rows, const std::string& program);
-double first_plan_milliseconds(bool is_ours);
+// `side` is built-in, quick or cufft.
+double first_plan_milliseconds(const std::string& side, const std::vector<Shape>& shapes);
 
 }  // namespace bench

@@ -1,7 +1,6 @@
-// Short waits: one block of a stream from host to host, and a process's first plan.
+// Short waits: one block of a stream from host to host.
 #include <cufft.h>
 
-#include <cstdio>
 #include <thread>
 
 #include "bench.hpp"
@@ -72,7 +71,7 @@ void streamed_block(Rows& rows) {
         must(cudaStreamSynchronize(stream));
     });
     rows.push_back({"Block of 4096 through 255 taps, host to host", "copies and cuFFT", "us",
-                    built_in, copied, Row::Measure::Ratio, 0.6});
+                    built_in, copied, Row::Measure::Ratio, 0.5});
 
     for (const int64_t taps : {112'561, 2'000'000}) {
         Stream partitioned(context.get(), taps, 256, GPU_BACKEND_BUILTIN);
@@ -109,46 +108,6 @@ void paced_blocks(Rows& rows) {
                         Row::Measure::Alone,
                         {}});
     }
-}
-
-double first_plan_milliseconds(bool is_ours) {
-    // Both sides have started the card, and cuFFT's file is already mapped.
-    const gpuship::Context context = gpuship::make_context();
-    const gpuship::Memory memory = gpuship::device_alloc(context.get(), 8 * block);
-    must(cudaFree(nullptr));
-    auto desc = sized<gpu_fft_desc>();
-    desc.backend = GPU_BACKEND_BUILTIN;
-    desc.lengths[0] = block;
-    desc.input_memory = desc.output_memory = GPU_MEMORY_DEVICE;
-    gpuship::FftPlan ours;
-    cufftHandle theirs = 0;
-    return wall_milliseconds([&] {
-        is_ours ? static_cast<void>(ours = gpuship::make_fft(context.get(), desc))
-                : must(cufftPlan1d(&theirs, block, CUFFT_C2C, 1));
-    });
-}
-
-void first_plans(Rows& rows, const std::string& program) {
-    double milliseconds = 0;
-    const auto in_new_process = [&](const char* side) -> Action {
-        return [&, command = "CUDA_CACHE_DISABLE=1 '" + program + "' --first-plan " + side] {
-            const std::unique_ptr<FILE, int (*)(FILE*)> child(popen(command.c_str(), "r"), pclose);
-            std::array<char, 64> line{};
-            if (!child || std::fgets(line.data(), int{line.size()}, child.get()) == nullptr) {
-                throw std::runtime_error(command + " printed nothing");
-            }
-            milliseconds = std::stod(line.data());
-        };
-    };
-    const auto [ours, theirs] = race(
-        3,
-        [&](const Action& action) {
-            action();
-            return milliseconds;
-        },
-        in_new_process("built-in"), in_new_process("cufft"));
-    rows.push_back({"First plan of 4096 points, with no compile cache", "cuFFT", "ms", ours, theirs,
-                    Row::Measure::Ratio, 0.05});
 }
 
 }  // namespace bench

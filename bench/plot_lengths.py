@@ -1,41 +1,58 @@
-"""plot_lengths.py SURVEY.json OUT.svg: draws what `gpuship_bench --only survey --json` printed."""
+"""plot_lengths.py LENGTHS.json OUT.svg: draws what `gpuship_bench --only lengths --json` prints."""
 
 import json
+import math
 import re
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 from matplotlib import pyplot
 
-survey = json.loads(Path(sys.argv[1]).read_text())
+MARKERS = {
+    "factors up to 7": "o",
+    "factors up to 31": "s",
+    "a larger prime factor": "^",
+    "two or three dimensions": "D",
+}
+TITLES = ("Float C2C", "Float R2C", "Float C2R", "Double")
+
+
+def family(sides: list[int]) -> str:
+    if len(sides) > 1:
+        return "two or three dimensions"
+    rest = sides[0]
+    for factor in range(2, 32):
+        while rest % factor == 0:
+            rest //= factor
+        if rest == 1:
+            return "factors up to 7" if factor <= 7 else "factors up to 31"
+    return "a larger prime factor"
+
+
+results = json.loads(Path(sys.argv[1]).read_text())
+dots: dict[tuple[str, str], list[tuple[int, float]]] = defaultdict(list)
+for row in results["rows"]:
+    found = re.fullmatch(r"(Float \w+|Double)(?: \w+)? of ([\dx]+)", row["work"])
+    if found and row.get("met", True):
+        sides = [int(side) for side in found[2].split("x")]
+        dots[found[1], family(sides)].append((math.prod(sides), row["ratio"]))
+
 pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "gpuship"})
-figure, plots = pyplot.subplots(2, sharex=True, figsize=(9, 6), layout="constrained")
-
-
-def family(length: int) -> str:
-    if length & (length - 1) == 0:
-        return "powers of two"
-    for prime in (2, 3, 5, 7, 11, 13):
-        while length % prime == 0:
-            length //= prime
-    return "factors up to 13" if length == 1 else "a larger prime factor"
-
-
-for plot, kind in zip(plots, ("C2C", "R2C"), strict=True):
-    ratios = {
-        int(found[1]): row["ratio"]
-        for row in survey["rows"]
-        if (found := re.fullmatch(rf"Float {kind} of (\d+)", row["work"]))
-    }
+figure, plots = pyplot.subplots(
+    2, 2, sharex=True, sharey=True, figsize=(9, 6), layout="constrained"
+)
+for plot, title in zip(plots.flat, TITLES, strict=True):
     plot.axhline(1, color="gray", linewidth=1)
-    styles = {"powers of two": "o-", "factors up to 13": "s", "a larger prime factor": "^"}
-    for name, style in styles.items():
-        lengths = [length for length in ratios if family(length) == name]
-        plot.loglog(lengths, [ratios[length] for length in lengths], style, label=name, ms=4)
-    plot.set_yticks([0.5, 1, 2, 4, 8], ["0.5", "1", "2", "4", "8"])
+    for name, marker in MARKERS.items():
+        sizes = [size for size, _ in dots[title, name]]
+        plot.loglog(sizes, [ratio for _, ratio in dots[title, name]], marker, label=name, ms=4)
+    plot.set_title(title)
+for plot in plots.flat:
+    plot.set_yticks([0.25, 0.5, 1, 2], ["0.25", "0.5", "1", "2"])
     plot.minorticks_off()
-    plot.set_ylabel(f"Float {kind}: time over cuFFT's")
-plots[0].set_title(f"The built-in FFT on 2^26 points; lower is faster. {survey['machine']}")
-plots[0].legend()
-plots[1].set_xlabel("Length")
+figure.suptitle(f"The built-in FFT on 2^26 points; lower is faster. {results['machine']}")
+figure.supxlabel("Points in one transform")
+figure.supylabel("Time over cuFFT's")
+plots[0, 0].legend(fontsize="small")
 figure.savefig(sys.argv[2], metadata={"Date": None})

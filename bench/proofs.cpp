@@ -1,4 +1,4 @@
-// What it costs that the first plan of a process to use a kernel tries it.
+// What it costs that the first plan of a process to use a precompiled kernel tries it.
 #include "bench.hpp"
 
 namespace bench {
@@ -11,6 +11,7 @@ void proofs(Rows& rows) {
     const auto fft = [](int32_t kind, int64_t length) -> Plan {
         return [=](gpu_context context, const Action& made) {
             auto desc = sized<gpu_fft_desc>();
+            desc.flags = GPU_FFT_QUICK;
             desc.backend = GPU_BACKEND_BUILTIN;
             desc.input_memory = desc.output_memory = GPU_MEMORY_DEVICE;
             desc.kind = kind;
@@ -23,6 +24,7 @@ void proofs(Rows& rows) {
         return [taps = std::vector<float>(static_cast<size_t>(count))](gpu_context context,
                                                                        const Action& made) {
             auto desc = sized<gpu_filter_desc>();
+            desc.flags = GPU_FILTER_QUICK;
             desc.input_memory = desc.output_memory = GPU_MEMORY_DEVICE;
             const gpuship::FilterPlan plan =
                 gpuship::make_filter(context, desc, taps.data(), 4 * taps.size(), std::ssize(taps));

@@ -11,6 +11,14 @@ if(NOT WIN32)
                           RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 endif()
 
+# It reaches into the library, so it has a copy of its own.
+if(NOT WIN32)
+    add_executable(schedules_bench EXCLUDE_FROM_ALL schedules.cpp)
+    target_link_libraries(schedules_bench PRIVATE gpuship_objects gpuship_boost gpuship_cli11)
+    gpuship_link_cudart(schedules_bench)
+    set_target_properties(schedules_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+endif()
+
 # On the tests' stand-ins, whose functions cost next to nothing. So it needs no GPU.
 if(NOT WIN32 AND GPUSHIP_BUILD_TESTS)
     add_executable(shim_bench shim.cpp)

@@ -1,14 +1,10 @@
 // The entry points of one module. Each module is compiled, and loaded, on its own.
 //
 // The build includes its header, <name>_module.hpp, and defines GPUSHIP_MODULE as the list there.
-// A kernel's name ends in its element types, and a list is given three macros:
+// A kernel's name ends in its element types, and a list is given two macros:
 //
 //     EACH(name, Arguments, function)   the function does one of `count` elements
 //     BLOCK(name, Kernel)               see base/block.hpp
-//     TUNED(stem, Kernel, Real, held bits, fixed bits, most threads, least blocks, least bits,
-//           most bits)                  a Kernel on that PowerOfTwo, for lengths in that range
-//
-// Of the tuned kernels that fit a length and a card, the first is taken.
 #include "kernels/base/block.hpp"
 
 namespace gpuship::kernels {
@@ -61,10 +57,6 @@ private:
         name##_kernel::run(block, arguments);                                 \
     }
 
-#define TUNED(stem, Kernel, Real, held, fixed, threads, blocks, ...) \
-    BLOCK(stem##_##Real##_##held##_##fixed##_##threads##_##blocks,   \
-          Kernel<PowerOfTwo<Real, held, fixed, threads, blocks>>)
-
-GPUSHIP_MODULE(EACH, BLOCK, TUNED)
+GPUSHIP_MODULE(EACH, BLOCK)
 
 }  // namespace gpuship::kernels

@@ -186,6 +186,18 @@ int shared_memory_limit(const DeviceFacts& device) {
     return std::max(bytes, 48 * 1024);
 }
 
+Capacities capacities_of(const DeviceFacts& device) {
+    const auto get = [&](CUdevice_attribute attribute) {
+        int value = 0;
+        GPUSHIP_CALL(listing, cuDeviceGetAttribute, &value, attribute, device.handle);
+        return value;
+    };
+    return {get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
+            get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
+            get(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR),
+            get(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)};
+}
+
 bool primary_is_active(const DeviceFacts& device) {
     unsigned flags = 0;
     int active = 0;
@@ -458,9 +470,29 @@ float elapsed_milliseconds(Event start, Event end) {
     return milliseconds;
 }
 
-Module load_module(const void* fatbin) {
+std::vector<std::byte> compile(const std::string& ptx) {
+    CUlinkState state = nullptr;
+    GPUSHIP_CALL(table, cuLinkCreate_v2, 0, nullptr, nullptr, &state);
+    std::vector<std::byte> code;
+    try {
+        GPUSHIP_CALL(table, cuLinkAddData_v2, state, CU_JIT_INPUT_PTX,
+                     const_cast<char*>(ptx.c_str()), ptx.size() + 1, "gpuship", 0, nullptr,
+                     nullptr);
+        void* start = nullptr;
+        size_t bytes = 0;
+        GPUSHIP_CALL(table, cuLinkComplete, state, &start, &bytes);
+        code.assign(static_cast<std::byte*>(start), static_cast<std::byte*>(start) + bytes);
+    } catch (...) {
+        table.cuLinkDestroy(state);
+        throw;
+    }
+    GPUSHIP_CALL(table, cuLinkDestroy, state);
+    return code;
+}
+
+Module load_module(const void* image) {
     Module module = nullptr;
-    GPUSHIP_CALL(table, cuModuleLoadData, &module, fatbin);
+    GPUSHIP_CALL(table, cuModuleLoadData, &module, image);
     return module;
 }
 

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "shim/table.hpp"
 
@@ -55,6 +56,16 @@ DeviceFacts describe(int ordinal);
 Uuid device_uuid(int ordinal);
 // The most shared memory that a block can be allowed.
 int shared_memory_limit(const DeviceFacts& device);
+
+// What a multiprocessor can hold, and the width of the card's memory.
+struct Capacities {
+    int shared_bytes = 0;
+    int threads = 0;
+    int blocks = 0;
+    int memory_bus_bits = 0;
+};
+
+Capacities capacities_of(const DeviceFacts& device);
 
 // Whether anyone in the process has started the card's primary context.
 bool primary_is_active(const DeviceFacts& device);
@@ -142,7 +153,11 @@ bool reached(Event event);
 void synchronize(Event event);
 float elapsed_milliseconds(Event start, Event end);
 
-Module load_module(const void* fatbin);
+// Machine code for the current card. Given PTX itself, load_module() would hold up every launch in
+// the process while it compiles; this does not.
+std::vector<std::byte> compile(const std::string& ptx);
+// From a fatbin, or from such code. It waits for the kernels that are running.
+Module load_module(const void* image);
 void unload_module(Module module);
 Function find_function(Module module, const char* name);
 // A kernel may have 48 KiB without asking.

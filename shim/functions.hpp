@@ -51,6 +51,10 @@
     X(cuEventQuery)                         \
     X(cuEventSynchronize)                   \
     X(cuEventElapsedTime)                   \
+    X(cuLinkCreate_v2)                      \
+    X(cuLinkAddData_v2)                     \
+    X(cuLinkComplete)                       \
+    X(cuLinkDestroy)                        \
     X(cuModuleLoadData)                     \
     X(cuModuleUnload)                       \
     X(cuModuleGetFunction)                  \

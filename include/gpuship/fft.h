@@ -41,9 +41,11 @@ enum {
     GPU_FFT_SCALE_NONE = 3      /* neither, as in FFTW and cuFFT */
 };
 
-/* The last two flags are for plans that have device memory on both sides. Such a plan uses the
- * built-in kernels, and never falls back on the CPU. Outside a graph, an execution waits for the
- * one before it if they use the same workspace, even on another stream. */
+/* GPU_FFT_CALLERS_WORKSPACE and GPU_FFT_ANY_BUFFERS are for plans that have device memory on both
+ * sides. Such a plan uses the built-in kernels, and never falls back on the CPU. Outside a graph,
+ * an execution waits for the one before it if they use the same workspace, even on another stream.
+ *
+ * GPU_FFT_QUICK and GPU_FFT_MEASURE exclude each other, and matter only to the built-in kernels. */
 enum {
     /* Input and output are the same pointer. */
     GPU_FFT_IN_PLACE = 1,
@@ -62,7 +64,14 @@ enum {
      *   - The items of the output may cross, as long as no two elements coincide.
      *   - The buffers may be pinned memory, or another card's. The card must be able to reach
      *     them. */
-    GPU_FFT_ANY_BUFFERS = 4
+    GPU_FFT_ANY_BUFFERS = 4,
+    /* Compile nothing, and use GPU_KERNELS_PRECOMPILED. For a plan that must be ready in a few
+     * milliseconds, or will run only a few times. Since 1.1. */
+    GPU_FFT_QUICK = 8,
+    /* Compile several candidates, time them on the card, and keep the fastest. It takes a few
+     * seconds, and while it lasts up to 512 MiB of device memory; with too little it times nothing.
+     * Two such plans of one shape may differ by rounding. Since 1.1. */
+    GPU_FFT_MEASURE = 16
 };
 
 /* `lengths[0]` is required; the rest is optional. */

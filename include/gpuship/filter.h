@@ -33,13 +33,15 @@ enum { GPU_FILTER_FULL = 0, GPU_FILTER_SAME = 1, GPU_FILTER_VALID = 2 };
 
 enum {
     /* The taps hold one filter for each channel, one after the other, not one for all. */
-    GPU_FILTER_TAPS_PER_CHANNEL = 1
+    GPU_FILTER_TAPS_PER_CHANNEL = 1,
+    /* Compile nothing, and use GPU_KERNELS_PRECOMPILED. Since 1.1. */
+    GPU_FILTER_QUICK = 2
 };
 
 /* Every field is optional. */
 typedef struct gpu_filter_desc {
     uint32_t struct_size;
-    uint32_t flags;         /* GPU_FILTER_TAPS_PER_CHANNEL */
+    uint32_t flags;         /* GPU_FILTER_TAPS_PER_CHANNEL, GPU_FILTER_QUICK */
     int32_t sample_type;    /* of the input, integers too; GPU_FLOAT32 by default */
     int32_t tap_type;       /* real or complex, of the samples' precision; real by default */
     int32_t channel_layout; /* GPU_CHANNELS_*, of input and output */

@@ -71,7 +71,9 @@ enum {
     /* Put DC in the middle of a complex signal's bins, as numpy.fft.fftshift does. */
     GPU_SPECTRUM_CENTER_BINS = 2,
     /* The symmetric form of the window, not the periodic one. */
-    GPU_SPECTRUM_SYMMETRIC_WINDOW = 4
+    GPU_SPECTRUM_SYMMETRIC_WINDOW = 4,
+    /* Compile nothing, and use GPU_KERNELS_PRECOMPILED. Since 1.1. */
+    GPU_SPECTRUM_QUICK = 8
 };
 
 /* For `average`: one row for the whole signal, or for a stream when it is flushed. */
@@ -80,7 +82,7 @@ enum { GPU_SPECTRUM_AVERAGE_ALL = -1 };
 /* `frame_length` is required; the rest is optional. */
 typedef struct gpu_spectrum_desc {
     uint32_t struct_size;
-    uint32_t flags;         /* GPU_SPECTRUM_CENTER_*, GPU_SPECTRUM_SYMMETRIC_WINDOW */
+    uint32_t flags;         /* GPU_SPECTRUM_CENTER_FRAMES and so on */
     int32_t sample_type;    /* real or complex, integers too; GPU_FLOAT32 by default */
     int32_t output;         /* GPU_SPECTRUM_POWER, DECIBELS, MAGNITUDE or COMPLEX */
     int32_t scaling;        /* GPU_SPECTRUM_SCALE_* */

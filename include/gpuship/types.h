@@ -106,6 +106,18 @@ enum {
     GPU_BACKEND_CPU = 3      /* every operation, unless the policy is GPU_POLICY_GPU_ONLY */
 };
 
+/* Where the kernels of a plan with GPU_BACKEND_BUILTIN come from. Since 1.1.
+ *
+ * By default gpuship writes a plan's transforms for its own shape and card, and the driver compiles
+ * them. That takes up to half a second for most shapes, holds up no other context, and is done once
+ * in a process. The driver keeps the result on disk, so a later process takes milliseconds. If the
+ * driver will not compile, the plan uses precompiled kernels, and a warning goes to the log. */
+enum {
+    GPU_KERNELS_NONE = 0,       /* the plan has another back end */
+    GPU_KERNELS_GENERATED = 1,  /* written for the plan */
+    GPU_KERNELS_PRECOMPILED = 2 /* general ones, which are ready at once but often slower */
+};
+
 /* What a plan chose and what it holds. */
 typedef struct gpu_plan_info {
     uint32_t struct_size;
@@ -119,6 +131,8 @@ typedef struct gpu_plan_info {
     int32_t cpu_threads; /* the most that GPU_BACKEND_CPU uses; 0 on the card */
     /* What gpu_fft_set_workspace must be given; not a part of device_bytes. Since 1.1. */
     uint64_t workspace_bytes;
+    int32_t kernels; /* GPU_KERNELS_*. Since 1.1. */
+    int32_t reserved;
 } gpu_plan_info;
 
 #endif

@@ -37,7 +37,7 @@
 namespace gpuship::kernels {
 
 template <typename Real>
-struct alignas(2 * sizeof(Real)) Complex {
+struct alignas(std::is_floating_point_v<Real> ? 2 * sizeof(Real) : alignof(Real)) Complex {
     Real re;
     Real im;
 };

@@ -4,7 +4,7 @@
 #include "kernels/base/layout.hpp"
 
 // clang-format off
-#define GPUSHIP_MODULE_basics(EACH, BLOCK, TUNED)                               \
+#define GPUSHIP_MODULE_basics(EACH, BLOCK)                                      \
     EACH(known_answer,        KnownAnswerArguments, known_answer)               \
     EACH(copy_f32,            CopyArguments,        copy<float>)                \
     EACH(copy_f64,            CopyArguments,        copy<double>)               \

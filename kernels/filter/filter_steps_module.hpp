@@ -3,7 +3,7 @@
 #include "kernels/filter/steps.hpp"
 
 // clang-format off
-#define GPUSHIP_MODULE_filter_steps(EACH, BLOCK, TUNED)                         \
+#define GPUSHIP_MODULE_filter_steps(EACH, BLOCK)                                \
     BLOCK(multiply_f32,  Sweep<Multiply<float>>)                                \
     BLOCK(multiply_f64,  Sweep<Multiply<double>>)                               \
     BLOCK(combine_f32,   Sweep<Combine<float>>)                                 \

@@ -33,20 +33,12 @@ struct FusedFilter : Core {
             return;
         }
         block.each([&](int thread, Registers& own) {
-            own.seat = own.later_seat =
-                seat_of(thread, stages.seating, !Core::has_one_line && arguments.columns != 0);
+            own.seat = own.later_seat = seat_of(thread, stages.seating, arguments.columns != 0);
             const Segment segment = segment_of(block, arguments, own.seat);
             const Stretch stretch{segment.channel, job.begin + segment.first,
                                   Core::line_threads(stages), arguments.paired * arguments.hop,
                                   endless};
-            if (read_plain<Core::held>(job.signal, stretch, own.values)) {
-                return;
-            }
-            // A small streamed block is all edges, and waits for each round of loads. The kernel
-            // that short filters get has the registers to make it one round.
-            if constexpr (Core::has_one_line && Core::held == 16) {
-                read_stretch<Core::held>(job.signal, stretch, own.values);
-            } else {
+            if (!read_plain<Core::held>(job.signal, stretch, own.values)) {
                 load_stretch<Core>(block, stages, job.signal, stretch, own);
             }
         });
@@ -68,7 +60,7 @@ private:
     };
 
     static GPUSHIP_KERNEL_CODE int overlap(const Arguments& arguments) {
-        return (1 << Core::bits(arguments.stages)) - arguments.hop;
+        return (1 << arguments.stages.bits) - arguments.hop;
     }
 
     template <typename Block>

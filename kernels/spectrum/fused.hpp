@@ -35,7 +35,7 @@ struct FusedSpectrum : Core {
         const Stages& stages = arguments.stages;
         const Spectra& spectra = arguments.spectra;
         int group = block.index();
-        const bool columns = !Core::has_one_line && arguments.columns != 0;
+        const bool columns = arguments.columns != 0;
         const int channel = columns ? 0 : take(group, arguments.channels);
         const int first = group * stages.seating.lines.value;
         const int lines = least(arguments.lines - first, stages.seating.lines.value);
@@ -51,8 +51,7 @@ struct FusedSpectrum : Core {
                                   line_threads << is_real, is_real,
                                   arguments.frame_length - offset};
             if (!read_packed<Core::held>(arguments.signal, stretch, line_threads, own.values) &&
-                (Core::has_one_line ||
-                 !read_spaced<Core::held>(arguments.signal, stretch, own.values))) {
+                !read_spaced<Core::held>(arguments.signal, stretch, own.values)) {
                 load_stretch<Core>(block, stages, arguments.signal, stretch, own);
             }
             const auto* window =
@@ -69,7 +68,7 @@ struct FusedSpectrum : Core {
         block.each([&](int thread, Registers&) {
             if (is_real != 0) {
                 with_writer<Real>(spectra, start, 2, [&](const auto& write) {
-                    emit_real_bins<Core, Core::has_one_line ? 4 : 1>(
+                    emit_real_bins<Core, 1>(
                         block, stages, arguments.roots, lines, thread,
                         [&](int line, int bin, Complex<Real> value, bool is_alone) {
                             write(line * spectra.row_stride + bin, value, is_alone);
@@ -77,7 +76,7 @@ struct FusedSpectrum : Core {
                 });
             } else {
                 with_writer<Real>(spectra, start, 1, [&](const auto& write) {
-                    const int bits = Core::bits(stages);
+                    const int bits = stages.bits;
                     GPUSHIP_UNROLL_BY(1)
                     for (int point = thread; point < lines << bits; point += block.threads()) {
                         const int bin = point & ((1 << bits) - 1);

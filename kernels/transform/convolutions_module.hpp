@@ -3,8 +3,7 @@
 #include "kernels/transform/pass.hpp"
 
 // clang-format off
-#define GPUSHIP_MODULE_convolutions(EACH, BLOCK, TUNED)                         \
-    TUNED(convolve,     Convolve,      float,  4, 11,  128, 6, 11, 11)          \
-    TUNED(convolve,     Convolve,      float,  4,  0, 1024, 1,  5, 14)          \
-    TUNED(convolve,     Convolve,      double, 4,  0,  512, 1,  5, 13)
+#define GPUSHIP_MODULE_convolutions(EACH, BLOCK)                                \
+    BLOCK(convolve_f32,  Convolve<PowerOfTwo<float>>)                           \
+    BLOCK(convolve_f64,  Convolve<PowerOfTwo<double>>)
 // clang-format on

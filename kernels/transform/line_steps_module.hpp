@@ -3,7 +3,7 @@
 #include "kernels/transform/line_steps.hpp"
 
 // clang-format off
-#define GPUSHIP_MODULE_line_steps(EACH, BLOCK, TUNED)                           \
+#define GPUSHIP_MODULE_line_steps(EACH, BLOCK)                                  \
     BLOCK(widen_f32,     Sweep<Widen<float>>)                                   \
     BLOCK(widen_f64,     Sweep<Widen<double>>)                                  \
     BLOCK(narrow_f32,    Sweep<Narrow<float>>)                                  \

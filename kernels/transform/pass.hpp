@@ -139,7 +139,7 @@ struct Convolve : Core {
         });
         convolve_held<Core>(block, stages, [&](const Registers& own) {
             return static_cast<const Complex<Real>*>(arguments.responses) +
-                   (int64_t{place_at(block, pass, own.seat).twist} << Core::bits(stages));
+                   (int64_t{place_at(block, pass, own.seat).twist} << stages.bits);
         });
         block.each([&](int, Registers& own) {
             apply_chirp(arguments, {1, -1}, own);

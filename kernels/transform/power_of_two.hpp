@@ -11,19 +11,15 @@
 
 namespace gpuship::kernels {
 
-// A thread holds 2^HeldBits points. A kernel serves every length from twice that, unless
-// FixedBits makes it a faster one for 2^FixedBits points alone.
-template <typename RealType, int HeldBits, int FixedBits, int MostThreads, int LeastBlocks>
+// A kernel serves every length from twice what a thread holds to what all of a block's do.
+template <typename RealType>
 struct PowerOfTwo {
     using Real = RealType;
     using Shared = Complex<Real>;
-    static constexpr int held = 1 << HeldBits;
-    static constexpr int most_threads = MostThreads;
-    static constexpr int least_blocks = LeastBlocks;
-
-    // Whether a block has no room for a second line, which makes still more of it constant.
-    static constexpr bool has_one_line =
-        FixedBits != 0 && MostThreads << HeldBits == 1 << FixedBits;
+    static constexpr int held_bits = 4;
+    static constexpr int held = 1 << held_bits;
+    static constexpr int most_threads = sizeof(Real) == 4 ? 1024 : 512;
+    static constexpr int least_blocks = 1;
 
     struct Registers {
         Complex<Real> values[unsigned{held}];
@@ -31,16 +27,13 @@ struct PowerOfTwo {
         Seat later_seat;  // from the first exchange on
     };
 
-    static GPUSHIP_KERNEL_CODE int bits(const Stages& stages) {
-        return FixedBits != 0 ? FixedBits : stages.bits;
-    }
     static GPUSHIP_KERNEL_CODE int line_threads(const Stages& stages) {
-        return 1 << (bits(stages) - HeldBits);
+        return 1 << (stages.bits - held_bits);
     }
 
     // Where a point of a line lies in shared memory.
     static GPUSHIP_KERNEL_CODE int slot(const Stages& stages, int line, int point) {
-        return line * stages.seating.pitch + point + (point >> HeldBits);
+        return line * stages.seating.pitch + point + (point >> held_bits);
     }
     // The same for `values[index]`, as a sum whose second term is the same for every thread.
     static GPUSHIP_KERNEL_CODE int own_slot(const Stages& stages, const Seat& seat, int index) {
@@ -78,10 +71,10 @@ struct PowerOfTwo {
     static GPUSHIP_KERNEL_CODE void transform(Block& block, const Stages& stages,
                                               bool shared_in_use) {
         const auto* twiddles = static_cast<const Complex<Real>*>(stages.twiddles);
-        const int whole_stages = bits(stages) / HeldBits;
-        GPUSHIP_UNROLL_BY(FixedBits != 0 ? 8 : 1)
+        const int whole_stages = stages.bits / held_bits;
+        GPUSHIP_UNROLL_BY(1)
         for (int stage = 0; stage < whole_stages; ++stage) {
-            const int span = 1 << (stage * HeldBits);
+            const int span = 1 << (stage * held_bits);
             block.each([&](int, Registers& own) {
                 if (stage != 0) {
                     for_each_power<held>(twiddles + (own.seat.line_thread & (span - 1)), span,
@@ -125,8 +118,8 @@ private:
     template <int RadixBits>
     static GPUSHIP_KERNEL_CODE void last_stage(const Stages& stages, const Complex<Real>* twiddles,
                                                Registers& own) {
-        if constexpr (RadixBits < HeldBits) {
-            if (bits(stages) % HeldBits != RadixBits) {
+        if constexpr (RadixBits < held_bits) {
+            if (stages.bits % held_bits != RadixBits) {
                 last_stage<RadixBits + 1>(stages, twiddles, own);
                 return;
             }

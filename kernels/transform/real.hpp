@@ -3,24 +3,65 @@
 // in long runs too.
 #pragma once
 
-#include "kernels/transform/rows.hpp"
+#include "kernels/transform/power_of_two.hpp"
 #include "kernels/transform/tangling.hpp"
 
 namespace gpuship::kernels {
+
+struct RowArguments {
+    const void* source = nullptr;
+    void* target = nullptr;
+    int64_t source_distance = 0;  // between rows, in complex elements
+    int64_t target_distance = 0;
+    Stages stages;
+    const void* roots = nullptr;  // exp(-pi i k / M)
+    double scale = 1;
+    int32_t rows = 0;
+};
+
+template <typename Core, typename Block>
+GPUSHIP_KERNEL_CODE void load_rows(Block& block, const RowArguments& arguments) {
+    const Stages& stages = arguments.stages;
+    block.each([&](int thread, typename Core::Registers& own) {
+        own.seat = own.later_seat = seat_of(thread, stages.seating);
+        const int row = least(line_at(block, stages, own.seat), arguments.rows - 1);
+        const auto* source = static_cast<const Complex<typename Core::Real>*>(arguments.source) +
+                             row * arguments.source_distance + own.seat.line_thread;
+        GPUSHIP_UNROLL
+        for (int index = 0; index < Core::held; ++index) {
+            own.values[index] = source[index * Core::line_threads(stages)];
+        }
+    });
+}
+
+// It conjugates, which ends an inverse transform.
+template <typename Core, typename Block>
+GPUSHIP_KERNEL_CODE void store_rows(Block& block, const RowArguments& arguments) {
+    const Stages& stages = arguments.stages;
+    const auto scale = static_cast<typename Core::Real>(arguments.scale);
+    block.each([&](int, typename Core::Registers& own) {
+        const int row = line_at(block, stages, own.seat);
+        if (row < arguments.rows) {
+            auto* target = static_cast<Complex<typename Core::Real>*>(arguments.target) +
+                           row * arguments.target_distance + own.seat.line_thread;
+            GPUSHIP_UNROLL
+            for (int index = 0; index < Core::held; ++index) {
+                target[index * Core::line_threads(stages)] =
+                    by_parts(own.values[index], {scale, -scale});
+            }
+        }
+    });
+}
 
 // Calls use(line, k) for this thread's share of the block's pairs, k being below M / 2.
 template <typename Core, int Unroll, typename Block, typename Use>
 GPUSHIP_KERNEL_CODE void for_each_pair(const Block& block, const Stages& stages, int thread,
                                        const Use& use) {
-    const int bits = Core::bits(stages) - 1;
+    const int bits = stages.bits - 1;
     GPUSHIP_UNROLL_BY(Unroll)
     for (int index = 0; index < Core::held / 2; ++index) {
-        if constexpr (Core::has_one_line) {
-            use(0, (thread & (Core::most_threads - 1)) + index * Core::most_threads);
-        } else {
-            const int pair = thread + index * block.threads();
-            use(pair >> bits, pair & ((1 << bits) - 1));
-        }
+        const int pair = thread + index * block.threads();
+        use(pair >> bits, pair & ((1 << bits) - 1));
     }
 }
 
@@ -30,7 +71,7 @@ template <typename Core, int Unroll, typename Block, typename Emit>
 GPUSHIP_KERNEL_CODE void emit_real_bins(Block& block, const Stages& stages, const void* roots,
                                         int lines, int thread, const Emit& emit) {
     using Real = typename Core::Real;
-    const int half = 1 << Core::bits(stages);
+    const int half = 1 << stages.bits;
     for_each_pair<Core, Unroll>(block, stages, thread, [&](int line, int k) {
         const Mirrored<Real> bins =
             untangled<Real>({block.get(Core::slot(stages, line, k)),
@@ -58,18 +99,18 @@ struct RealForward : Core {
         const Stages& stages = arguments.stages;
         const int first = line_at(block, stages, {0, 0});
         const int lines = least(arguments.rows - first, stages.seating.lines.value);
-        load_rows<Core>(block, arguments, 1);
+        load_rows<Core>(block, arguments);
         Core::transform(block, stages, false);
         Core::publish(block, stages);
         auto* target =
             static_cast<Complex<Real>*>(arguments.target) + first * arguments.target_distance;
         const Real scale = static_cast<Real>(arguments.scale) / 2;
         block.each([&](int thread, Registers&) {
-            emit_real_bins<Core, Core::has_one_line ? 8 : 4>(
-                block, stages, arguments.roots, lines, thread,
-                [&](int line, int bin, Complex<Real> value, bool) {
-                    target[line * arguments.target_distance + bin] = value * scale;
-                });
+            emit_real_bins<Core, 4>(block, stages, arguments.roots, lines, thread,
+                                    [&](int line, int bin, Complex<Real> value, bool) {
+                                        target[line * arguments.target_distance + bin] =
+                                            value * scale;
+                                    });
         });
     }
 };
@@ -85,7 +126,7 @@ struct RealInverse : Core {
         const Stages& stages = arguments.stages;
         const int first = line_at(block, stages, {0, 0});
         const int lines = least(arguments.rows - first, stages.seating.lines.value);
-        const int half = 1 << Core::bits(stages);
+        const int half = 1 << stages.bits;
         const auto* source =
             static_cast<const Complex<Real>*>(arguments.source) + first * arguments.source_distance;
         block.each([&](int thread, Registers&) {
@@ -111,7 +152,7 @@ struct RealInverse : Core {
             Core::get_all(block, stages, own);
         });
         Core::transform(block, stages, true);
-        store_rows<Core>(block, arguments, -1);
+        store_rows<Core>(block, arguments);
     }
 };
 

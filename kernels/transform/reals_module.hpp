@@ -3,12 +3,9 @@
 #include "kernels/transform/real.hpp"
 
 // clang-format off
-#define GPUSHIP_MODULE_reals(EACH, BLOCK, TUNED)                                \
-    TUNED(real_forward, RealForward,   float,  3,  0, 1024, 1,  4,  6)          \
-    TUNED(real_forward, RealForward,   float,  4, 11,  128, 8, 11, 11)          \
-    TUNED(real_forward, RealForward,   float,  4, 12,  256, 4, 12, 12)          \
-    TUNED(real_forward, RealForward,   float,  4,  0, 1024, 1,  7, 14)          \
-    TUNED(real_forward, RealForward,   double, 4,  0,  512, 1,  5, 13)          \
-    TUNED(real_inverse, RealInverse,   float,  4,  0, 1024, 1,  5, 14)          \
-    TUNED(real_inverse, RealInverse,   double, 4,  0,  512, 1,  5, 13)
+#define GPUSHIP_MODULE_reals(EACH, BLOCK)                                       \
+    BLOCK(real_forward_f32, RealForward<PowerOfTwo<float>>)                     \
+    BLOCK(real_forward_f64, RealForward<PowerOfTwo<double>>)                    \
+    BLOCK(real_inverse_f32, RealInverse<PowerOfTwo<float>>)                     \
+    BLOCK(real_inverse_f64, RealInverse<PowerOfTwo<double>>)
 // clang-format on

@@ -45,7 +45,7 @@ bool find_export(const platform::Module& module, const char* name, Function& fun
 // An installer's command leaves out the kernels, which the application's library has too.
 Calls library_with_kernels() {
     Calls library;
-    if (device::module_of(device::tuned_kernels().front().name) != nullptr) {
+    if (device::module_of(device::kernel_name("pass", {Element{}})) != nullptr) {
         return library;
     }
     for (const Path& path : shared_libraries(take_inventory(loader::options().folder))) {

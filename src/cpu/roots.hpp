@@ -22,11 +22,15 @@ public:
         }
     }
 
-    template <typename Real>
-    [[nodiscard]] std::complex<Real> power(int64_t exponent) const {
+    [[nodiscard]] kernels::Complex128 exact(int64_t exponent) const {
         exponent %= order_;
         const auto coarse = table_[static_cast<size_t>(fine_ + exponent / fine_)];
-        const auto root = coarse + coarse * table_[static_cast<size_t>(exponent % fine_)];
+        return coarse + coarse * table_[static_cast<size_t>(exponent % fine_)];
+    }
+
+    template <typename Real>
+    [[nodiscard]] std::complex<Real> power(int64_t exponent) const {
+        const kernels::Complex128 root = exact(exponent);
         return {static_cast<Real>(root.re), static_cast<Real>(root.im)};
     }
 

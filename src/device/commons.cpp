@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/immortal.hpp"
+#include "device/machine_code.hpp"
 
 namespace gpuship::device {
 
@@ -23,6 +24,8 @@ struct Commons::Stock {
 
     std::mutex modules_mutex;
     std::map<const void*, driver::Module> modules;  // null where loading has failed
+    // By the hash of their text, with the most recently used last.
+    std::vector<std::pair<uint64_t, std::shared_ptr<driver::Module>>> generated;
     std::mutex workbench_mutex;
     std::byte* workbench = nullptr;
     std::mutex handles_mutex;
@@ -60,6 +63,9 @@ Commons::~Commons() {
         }
     }
     stock_->modules.clear();
+    for (const auto& loaded : std::exchange(stock_->generated, {})) {
+        device_.release([&] { driver::unload_module(*loaded.second); });
+    }
     if (std::byte* const workbench = std::exchange(stock_->workbench, nullptr)) {
         device_.release([&] { driver::deallocate(workbench); });
     }
@@ -83,6 +89,43 @@ driver::Module Commons::module(const void* fatbin) {
         loaded = driver::load_module(fatbin);
     }
     return loaded;
+}
+
+std::shared_ptr<const driver::Module> Commons::generated_module(const std::string& ptx) {
+    // A program that makes and destroys a few shapes in turn should not load them again.
+    constexpr ptrdiff_t most_unused = 32;
+    const uint64_t key = stable_hash(ptx);
+    auto& loaded = stock_->generated;
+    const auto take_known = [&]() -> std::shared_ptr<const driver::Module> {
+        const auto known = std::ranges::find(loaded, key, [](auto& entry) { return entry.first; });
+        if (known == loaded.end()) {
+            return nullptr;
+        }
+        std::rotate(known, known + 1, loaded.end());
+        return loaded.back().second;
+    };
+    std::unique_lock lock(stock_->modules_mutex);
+    if (auto known = take_known()) {
+        return known;
+    }
+    lock.unlock();
+    const std::shared_ptr<const MachineCode> code = machine_code(device_.facts(), ptx, key);
+    lock.lock();
+    if (auto known = take_known()) {
+        return known;
+    }
+    const auto is_unused = [](const auto& entry) { return entry.second.use_count() == 1; };
+    while (std::ranges::count_if(loaded, is_unused) >= most_unused) {
+        const auto oldest = std::ranges::find_if(loaded, is_unused);
+        device_.release([&] { driver::unload_module(*oldest->second); });
+        loaded.erase(oldest);
+    }
+    // The room comes first, so that a failed allocation loses no module.
+    auto module = std::make_shared<driver::Module>();
+    loaded.reserve(loaded.size() + 1);
+    give_way();
+    *module = driver::load_module(code->data());
+    return loaded.emplace_back(key, std::move(module)).second;
 }
 
 Commons::Workbench Commons::workbench() {

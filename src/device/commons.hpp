@@ -39,8 +39,10 @@ public:
         std::byte* memory;
     };
 
-    // These three need the CUDA context current.
+    // These four need the CUDA context current.
     driver::Module module(const void* fatbin);
+    // The module stays while a copy of the pointer is kept, and for a while after.
+    std::shared_ptr<const driver::Module> generated_module(const std::string& ptx);
     Workbench workbench();
     // A handle that nobody else has, until it is given back.
     void* borrow(const HandleFunctions& library);

@@ -12,20 +12,6 @@ GPUSHIP_MODULES(DECLARE)
 namespace {
 
 #define NAME(name, ...) "gpuship_" #name,
-#define TUNED_NAME(stem, Kernel, Real, held, fixed, threads, blocks, least, most) \
-    "gpuship_" #stem "_" #Real "_" #held "_" #fixed "_" #threads "_" #blocks,
-#define TUNED(stem, Kernel, Real, held, fixed, threads, blocks, least, most)                         \
-    TunedKernel{                                                                                     \
-        #stem,                                                                                       \
-        TUNED_NAME(stem, Kernel, Real, held, fixed, threads, blocks, least, most) sizeof(Real) == 8, \
-        held,                                                                                        \
-        threads,                                                                                     \
-        least,                                                                                       \
-        most},
-#define SKIP(...)
-#define TUNED_OF(module) GPUSHIP_MODULE_##module(SKIP, SKIP, TUNED)
-
-constexpr std::array tuned = {GPUSHIP_MODULES(TUNED_OF)};
 
 kernels::Four four(const std::array<int64_t, 4>& values) {
     return {values[0], values[1], values[2], values[3]};
@@ -34,23 +20,21 @@ kernels::Four four(const std::array<int64_t, 4>& values) {
 }  // namespace
 
 const void* module_of(std::string_view name, bool mended) {
-#define SEARCH(module)                                                            \
-    for (const char* known : {GPUSHIP_MODULE_##module(NAME, NAME, TUNED_NAME)}) { \
-        if (name == known) {                                                      \
-            return embedded_##module(mended);                                     \
-        }                                                                         \
+#define SEARCH(module)                                                \
+    for (const char* known : {GPUSHIP_MODULE_##module(NAME, NAME)}) { \
+        if (name == known) {                                          \
+            return embedded_##module(mended);                         \
+        }                                                             \
     }
     GPUSHIP_MODULES(SEARCH)
     throw std::logic_error(cat("there is no kernel ", name));
 }
 
 std::span<const char* const> kernel_names() {
-#define NAMES_OF(module) GPUSHIP_MODULE_##module(NAME, NAME, TUNED_NAME)
+#define NAMES_OF(module) GPUSHIP_MODULE_##module(NAME, NAME)
     static constexpr std::array names = {GPUSHIP_MODULES(NAMES_OF)};
     return names;
 }
-
-std::span<const TunedKernel> tuned_kernels() { return tuned; }
 
 driver::Grid plan_sweep(kernels::SweepShape& shape, int64_t rows, int64_t length, bool columns,
                         int depth) {

@@ -18,19 +18,6 @@ const void* module_of(std::string_view name, bool mended = false);
 
 std::span<const char* const> kernel_names();
 
-// A TUNED entry of a module.
-struct TunedKernel {
-    std::string_view stem;
-    const char* name;
-    bool is_double;
-    int held_bits;
-    int most_threads;
-    int least_bits;
-    int most_bits;
-};
-
-std::span<const TunedKernel> tuned_kernels();
-
 // "copy" and a type give "copy_f32".
 std::string kernel_name(std::string_view stem, std::initializer_list<Element> types);
 
@@ -52,7 +39,7 @@ public:
     Kernel() = default;
     explicit Kernel(driver::Function function) : function_(function) {}
 
-    // For a BLOCK or TUNED kernel.
+    // For a BLOCK kernel.
     void operator()(const Arguments& arguments, const driver::Grid& grid,
                     driver::Stream stream) const {
         if (grid.blocks != 0) {

@@ -17,13 +17,23 @@ public:
     [[nodiscard]] virtual gpu_plan_info info() const = 0;
 };
 
-inline gpu_plan_info plan_info(int32_t backend, int64_t device_bytes, int64_t piece_size) {
-    return {0, backend, static_cast<uint64_t>(device_bytes), piece_size, 0, GPU_OK, 0, 0};
+inline gpu_plan_info plan_info(int32_t backend, int64_t device_bytes, int64_t piece_size,
+                               bool is_generated = false) {
+    gpu_plan_info info{};
+    info.backend = backend;
+    info.device_bytes = static_cast<uint64_t>(device_bytes);
+    info.piece_size = piece_size;
+    if (backend == GPU_BACKEND_BUILTIN) {
+        info.kernels = is_generated ? GPU_KERNELS_GENERATED : GPU_KERNELS_PRECOMPILED;
+    }
+    return info;
 }
 
 inline gpu_plan_info cpu_plan_info(int64_t host_bytes, int64_t piece_size, int threads) {
-    return {0,      GPU_BACKEND_CPU, 0, piece_size, static_cast<uint64_t>(host_bytes),
-            GPU_OK, threads,         0};
+    gpu_plan_info info = plan_info(GPU_BACKEND_CPU, 0, piece_size);
+    info.host_bytes = static_cast<uint64_t>(host_bytes);
+    info.cpu_threads = threads;
+    return info;
 }
 
 // A Made<float> or a Made<double>, as `type` has it.

@@ -127,8 +127,7 @@ constexpr auto all_twins = [] {
 #define EACH(name, Arguments, ...) \
     NamedTwins{"gpuship_" #name, twins_of_each<Arguments, __VA_ARGS__>()},
 #define BLOCK(name, ...) NamedTwins{"gpuship_" #name, twins_of_block<__VA_ARGS__>()},
-#define TUNED(...)
-#define MODULE(module) GPUSHIP_MODULE_##module(EACH, BLOCK, TUNED)
+#define MODULE(module) GPUSHIP_MODULE_##module(EACH, BLOCK)
     return std::array{GPUSHIP_MODULES(MODULE)};
 }();
 

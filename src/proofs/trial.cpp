@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 namespace gpuship::proofs {
 
@@ -43,7 +44,7 @@ void Trial<Real>::launch(driver::Function function, const driver::Grid& grid,
 }
 
 template <typename Real>
-bool Trial<Real>::card_agrees() {
+bool Trial<Real>::card_agrees(Real looseness) {
     const size_t first = numbers_.size() == inputs_ ? 0 : inputs_;
     const std::span wanted = std::span(numbers_).subspan(first);
     // Touching fresh memory would be much of a long line's time.
@@ -52,10 +53,14 @@ bool Trial<Real>::card_agrees() {
     driver::download(found.data(), on_card() + first, found.size_bytes(), stream_);
     driver::synchronize(stream_);
     is_running_ = false;
-    // Some fifty times the worst that rounding does.
-    constexpr Real tolerance = 1024 * std::numeric_limits<Real>::epsilon();
-    return std::ranges::equal(found, wanted, [](Real value, Real expected) {
-        return std::abs(value - expected) <= tolerance * (1 + std::abs(expected));
+    // Some fifty times the worst that rounding does, which goes by the results' usual size.
+    const Real tolerance = looseness * 1024 * std::numeric_limits<Real>::epsilon();
+    const auto written = std::ranges::count_if(wanted, [](Real number) { return number != 0; });
+    const Real usual =
+        std::sqrt(std::inner_product(wanted.begin(), wanted.end(), wanted.begin(), Real{0}) /
+                  static_cast<Real>(std::max<ptrdiff_t>(written, 1)));
+    return std::ranges::equal(found, wanted, [&](Real value, Real expected) {
+        return std::abs(value - expected) <= tolerance * (usual + std::abs(expected));
     });
 }
 

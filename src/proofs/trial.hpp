@@ -11,8 +11,8 @@ namespace gpuship::proofs {
 template <typename Real>
 class Trial {
 public:
-    // The `inputs` are between -1 and 1. Zeros follow them, as room for `results` of about that
-    // size. With no such room the kernel works among its inputs, and those are compared.
+    // The `inputs` are between -1 and 1. Zeros follow them, as room for `results`.
+    // With no such room the kernel works among its inputs, and those are compared.
     Trial(device::Context& context, int64_t inputs, int64_t results = 0);
     Trial(const Trial&) = delete;
     Trial& operator=(const Trial&) = delete;
@@ -23,10 +23,14 @@ public:
         return reinterpret_cast<Real*>(workbench_.memory) + index;
     }
 
+    [[nodiscard]] std::span<std::byte> host_bytes() {
+        return std::as_writable_bytes(std::span(numbers_));
+    }
+
     // Sends the host's numbers, and starts the kernel on them.
     void launch(driver::Function function, const driver::Grid& grid, const void* arguments);
     // It spoils the host's inputs.
-    [[nodiscard]] bool card_agrees();
+    [[nodiscard]] bool card_agrees(Real looseness = 1);
 
 private:
     device::Device& device_;

@@ -28,6 +28,7 @@ struct Side {
 
 struct Spec {
     int32_t backend = GPU_BACKEND_DEFAULT;
+    bool is_quick = false;  // the built-in kernels are then the precompiled ones
     bool interleaved = false;
     Side input;
     Side output;

@@ -1,7 +1,7 @@
 #include "transform/axis.hpp"
 
 #include "core/powers.hpp"
-#include "kernels/transform/rows.hpp"
+#include "kernels/transform/real.hpp"
 #include "transform/convolver.hpp"
 
 namespace gpuship::transform {
@@ -54,24 +54,14 @@ void add_bluestein(LaunchList& list, const Array& source, const Array& target, s
     const std::byte* chirp = tables.add(padded / 2, chirp_at);
     std::byte* response =
         tables.add(padded, [&](int64_t n) { return conj(chirp_at(std::min(n, padded - n))); });
-    driver::Stream planning = tables.context().planning_stream();
-    const auto wait = [&](const auto& analyse) {
-        try {
-            analyse();
-        } catch (...) {
-            // The tables are about to be freed.
-            tables.context().device().release([&] { driver::synchronize(planning); });
-            throw;
-        }
-        driver::synchronize(planning);
-    };
 
     LineSet lines = LineSet::along(axis, source.shape, target.shape);
     std::optional<Fit> fit =
-        fit_tuned("convolve", padded, lines.has_source_columns(), limits_of(tables));
+        fit_power_of_two("convolve", padded, lines.has_source_columns(), limits_of(tables));
     if (fit) {
         const BlockTransform<kernels::ConvolveArguments> kernel(tables, *fit, prove_convolution);
-        wait([&] { Analyser(tables, padded, padded)(response, 1, planning); });
+        const Analyser analyse(tables, {padded});
+        analyse_now(tables.context(), [&](driver::Stream stream) { analyse(response, 1, stream); });
         list.add(source.store, target.store, true, [=](const Operands& operands) {
             const kernels::ConvolveArguments arguments{
                 pass_arguments(lines, kernel.stages(), operands), response, chirp,
@@ -83,7 +73,8 @@ void add_bluestein(LaunchList& list, const Array& source, const Array& target, s
     }
 
     const Convolver convolver(tables, padded);
-    wait([&] { convolver.analyse(response, 1, planning); });
+    analyse_now(tables.context(),
+                [&](driver::Stream stream) { convolver.analyse(response, 1, stream); });
     // The padded lines are packed rows, whatever their axis.
     Strided extents = source.shape;
     std::swap(extents.extents[axis], extents.extents[3]);
@@ -106,21 +97,21 @@ void add_bluestein(LaunchList& list, const Array& source, const Array& target, s
 }  // namespace
 
 bool add_rows(LaunchList& list, const RowKernel& kind, const Array& source, const Array& target,
-              int64_t length, int64_t real_length) {
+              int64_t length) {
     Tables& tables = list.tables();
     const LineSet lines = LineSet::along(3, source.shape, target.shape);
-    const std::optional<Fit> fit = fit_tuned(kind.stem, length, false, limits_of(tables));
+    const std::optional<Fit> fit = fit_power_of_two(kind.stem, length, false, limits_of(tables));
     if (!fit || !lines.are_plain_rows()) {
         return false;
     }
     const BlockTransform<kernels::RowArguments> kernel(tables, *fit, kind.prove);
     const kernels::Place step = lines.numbered().steps[0];
     const int64_t rows_per_item = lines.numbered(1).count;
-    const std::byte* roots = tables.add_real_roots(real_length);
+    const std::byte* roots = tables.add_real_roots(2 * length);
     list.add(source.store, target.store, true, [=](const Operands& operands) {
         const int64_t rows = operands.batch * rows_per_item;
         kernel.launch({operands.source, operands.target, step.source, step.target, kernel.stages(),
-                       roots, operands.scale, static_cast<int32_t>(rows), operands.inverse ? 1 : 0},
+                       roots, operands.scale, static_cast<int32_t>(rows)},
                       kernel.blocks_for(rows), operands.stream);
     });
     return true;
@@ -128,9 +119,6 @@ bool add_rows(LaunchList& list, const RowKernel& kind, const Array& source, cons
 
 void add_axis(LaunchList& list, const Array& source, const Array& target, size_t axis) {
     const int64_t length = source.shape.extents[axis];
-    if (axis == 3 && add_rows(list, complex_rows, source, target, length)) {
-        return;
-    }
     const Limits limits = limits_of(list.tables());
     const LineSet lines = LineSet::along(axis, source.shape, target.shape);
     if (fit_pass(length, lines.has_columns(), limits)) {

@@ -13,13 +13,12 @@ struct RowKernel {
     std::string_view stem;
     BlockProof& prove;
 };
-inline constexpr RowKernel complex_rows{"rows", prove_rows};
 inline constexpr RowKernel real_forward_rows{"real_forward", prove_real_forward};
 inline constexpr RowKernel real_inverse_rows{"real_inverse", prove_real_inverse};
 
-// Adds one of them, if it serves these arrays of complex
-// elements. `length` counts those, and `real_length` is 0 unless the kernel is a real one.
+// Adds one of them, if it serves these arrays of complex elements. `length` counts the pairs of
+// samples.
 bool add_rows(LaunchList& list, const RowKernel& kind, const Array& source, const Array& target,
-              int64_t length, int64_t real_length = 0);
+              int64_t length);
 
 }  // namespace gpuship::transform

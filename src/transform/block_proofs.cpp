@@ -1,28 +1,27 @@
 #include "transform/block_proofs.hpp"
 
 #include "kernels/transform/pass.hpp"
-#include "kernels/transform/rows.hpp"
+#include "kernels/transform/real.hpp"
 #include "transform/line_trial.hpp"
 
 namespace gpuship::transform {
 namespace {
 
 template <typename Real>
-void try_rows(LineTrial<Real>& trial, bool is_complex, bool inverse) {
-    trial.fill_roots(trial.on_host(trial.roots), is_complex ? 0 : trial.length / 2,
-                     2 * trial.length);
-    trial.launch(kernels::RowArguments{trial.on_card(0), trial.on_card(trial.results), 0,
-                                       trial.pitch, trial.stages(), trial.on_card(trial.roots),
-                                       trial.scale, trial.lines, inverse ? 1 : 0},
-                 trial.lines);
-    const CpuLine<Real> reference(trial.length, is_complex);
+void try_rows(LineTrial<Real>& trial, bool inverse) {
+    trial.fill_roots(trial.on_host(trial.roots), trial.length / 2, 2 * trial.length);
+    trial.launch(
+        kernels::RowArguments{trial.on_card(0), trial.on_card(trial.results), 0, trial.pitch,
+                              trial.stages(), trial.on_card(trial.roots), trial.scale, trial.lines},
+        trial.lines);
+    const CpuLine<Real> reference(trial.length, false);
     if (inverse) {
         reference.inverse(trial.on_host(0), trial.on_host(trial.results));
         trial.scale_all(trial.on_host(trial.results), trial.length, trial.scale);
     } else {
         reference.forward(trial.on_host(0), trial.on_host(trial.results), trial.scale);
     }
-    trial.repeat_result(is_complex || inverse ? trial.length : trial.pitch);
+    trial.repeat_result(inverse ? trial.length : trial.pitch);
 }
 
 template <typename Real>
@@ -70,16 +69,12 @@ bool prove_pass(const BlockKernel& kernel) {
     return passes(kernel, {}, [](auto& trial) { try_pass(trial); });
 }
 
-bool prove_rows(const BlockKernel& kernel) {
-    return passes(kernel, {}, [](auto& trial) { try_rows(trial, true, false); });
-}
-
 bool prove_real_forward(const BlockKernel& kernel) {
-    return passes(kernel, {.roots = true}, [](auto& trial) { try_rows(trial, false, false); });
+    return passes(kernel, {.roots = true}, [](auto& trial) { try_rows(trial, false); });
 }
 
 bool prove_real_inverse(const BlockKernel& kernel) {
-    return passes(kernel, {.roots = true}, [](auto& trial) { try_rows(trial, false, true); });
+    return passes(kernel, {.roots = true}, [](auto& trial) { try_rows(trial, true); });
 }
 
 bool prove_convolution(const BlockKernel& kernel) {

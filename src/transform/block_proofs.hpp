@@ -20,7 +20,6 @@ struct BlockKernel {
 using BlockProof = bool(const BlockKernel& kernel);
 
 BlockProof prove_pass;
-BlockProof prove_rows;
 BlockProof prove_real_forward;
 BlockProof prove_real_inverse;
 BlockProof prove_convolution;

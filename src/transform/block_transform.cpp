@@ -9,7 +9,7 @@ namespace gpuship::transform {
 kernels::Stages make_stages(Tables& tables, const Fit& fit) {
     std::vector<kernels::Complex128> twiddles;
     std::vector<kernels::Stage> list;
-    // A tuned kernel's last stage has twiddles for a thread's first butterfly alone.
+    // The last stage of a power of two has twiddles for a thread's first butterfly alone.
     const int64_t most_columns = fit.is_mixed ? fit.length : fit.seating.line_threads.value;
     int64_t span = 1;
     for (const int radix : fit.radices) {

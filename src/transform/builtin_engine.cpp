@@ -1,6 +1,8 @@
 #include "transform/builtin_engine.hpp"
 
 #include "transform/axis.hpp"
+#include "transform/generated_axes.hpp"
+#include "transform/measure.hpp"
 
 namespace gpuship::transform {
 namespace {
@@ -59,7 +61,7 @@ void add_real_forward(LaunchList& list, Array samples, const Array& spectrum, El
         list.add_copy(samples, packed, real);
         samples = packed;
     }
-    if (!add_rows(list, real_forward_rows, as_pairs(samples), spectrum, length / 2, length)) {
+    if (!add_rows(list, real_forward_rows, as_pairs(samples), spectrum, length / 2)) {
         add_axis(list, as_pairs(samples), spectrum.with_extent(last_axis, length / 2), last_axis);
         add_tangling(list, spectrum, spectrum, length);
     }
@@ -79,7 +81,7 @@ void add_real_inverse(LaunchList& list, const Array& spectrum, const Array& samp
     const Array packed =
         has_pairs(samples.shape) ? samples : list.scratch(Store::Samples, samples.shape, false);
     const Array pairs = as_pairs(packed);
-    if (!add_rows(list, real_inverse_rows, spectrum, pairs, length / 2, length)) {
+    if (!add_rows(list, real_inverse_rows, spectrum, pairs, length / 2)) {
         add_tangling(list, spectrum, pairs, length);
         add_axis(list, pairs, pairs, last_axis);
     }
@@ -88,30 +90,47 @@ void add_real_inverse(LaunchList& list, const Array& spectrum, const Array& samp
     }
 }
 
-}  // namespace
-
-std::unique_ptr<LaunchList> make_builtin_engine(device::Context& context, const Spec& spec,
-                                                int64_t piece, Workspace workspace) {
+std::unique_ptr<LaunchList> make_list(device::Context& context, const Spec& spec, int64_t piece,
+                                      Workspace workspace, size_t candidate) {
     auto list = std::make_unique<LaunchList>(context, spec);
     // Layouts are judged with a batch that is more than 1 whenever the plan's is, since later
     // pieces start at later items.
     const int64_t batch = std::max(piece, std::min<int64_t>(spec.max_batch(), 2));
     const Array input{Store::Input, on_device(spec.input).with_batch(batch)};
     const Array output{Store::Output, on_device(spec.output).with_batch(batch)};
-    if (spec.output_type.is_complex) {
+    // The last axis of a real inverse comes last, as in NumPy, and the input is not ours to write
+    // unless it is also the output.
+    const bool needs_room = !spec.output_type.is_complex &&
+                            spec.points != spec.lengths[spec.rank - 1] &&
+                            !list->is_same(Store::Input, Store::Output);
+    const Array spectrum = needs_room ? list->scratch(Store::Spectrum, input.shape) : input;
+    if (!spec.is_quick) {
+        add_generated(*list, spec, {input, spectrum, output}, candidate);
+    } else if (spec.output_type.is_complex) {
         spec.is_real() ? add_real_forward(*list, input, output, spec.input_type)
                        : add_axis(*list, input, output, last_axis);
         add_leading_axes(*list, output, output);
     } else {
-        // The last axis comes last, as in NumPy, and the input is not ours to write unless it is
-        // also the output.
-        const bool needs_room = spec.points != spec.lengths[spec.rank - 1] &&
-                                !list->is_same(Store::Input, Store::Output);
-        const Array spectrum = needs_room ? list->scratch(Store::Spectrum, input.shape) : input;
         add_real_inverse(*list, add_leading_axes(*list, input, spectrum), output, spec.output_type);
     }
     list->finish(piece, workspace);
     return list;
+}
+
+}  // namespace
+
+std::unique_ptr<LaunchList> make_builtin_engine(device::Context& context, const Spec& spec,
+                                                int64_t piece, Workspace workspace) {
+    const size_t candidate =
+        spec.measures && !spec.is_quick
+            ? fastest_candidate(
+                  context, spec, piece,
+                  [&](size_t tried) {
+                      return make_list(context, spec, piece, Workspace::Lent, tried);
+                  },
+                  workspace == Workspace::Lent)
+            : 0;
+    return make_list(context, spec, piece, workspace, candidate);
 }
 
 }  // namespace gpuship::transform

@@ -15,8 +15,9 @@ bool wins_at(int64_t length, bool is_real, const Limits& limits) {
     if (is_power_of_two(length)) {
         // cuFFT is ahead where it needs fewer passes: lengths that it fits in a block and we do
         // not, long real ones, and the very longest.
-        return is_real ? length <= 8192 && fit_tuned("real_forward", length / 2, false, limits)
-               : length <= 32768 ? fit_tuned("pass", length, false, limits).has_value()
+        return is_real
+                   ? length <= 8192 && fit_power_of_two("real_forward", length / 2, false, limits)
+               : length <= 32768 ? fit_power_of_two("pass", length, false, limits).has_value()
                                  : length <= (1 << 19);
     }
     // cuFFT has a kernel for each short smooth length, but splits those near a second of audio

@@ -10,20 +10,21 @@
 
 namespace gpuship::transform {
 
-// Turns rows into the responses that convolution takes.
+// Turns rows into the responses that convolution takes. A row is an array with these `lengths`, the
+// slowest first, each of which the precompiled passes must fit.
 class Analyser {
 public:
-    Analyser(Tables& tables, int64_t length, int64_t short_length);
+    Analyser(Tables& tables, const std::vector<int64_t>& lengths);
 
     void operator()(std::byte* rows, int64_t count, driver::Stream stream) const;
 
-    [[nodiscard]] const std::vector<Pass>& column_passes() const { return column_passes_; }
-
 private:
-    int64_t length_;
-    std::vector<Pass> column_passes_;
-    Pass row_pass_;
+    int64_t length_ = 1;
+    std::vector<Pass> passes_;
 };
+
+// Runs `analyse` on the planning stream, and waits for it.
+void analyse_now(device::Context& context, const std::function<void(driver::Stream)>& analyse);
 
 class Convolver {
 public:
@@ -40,8 +41,9 @@ public:
 
 private:
     int64_t length_;
-    int64_t short_length_;
+    std::vector<int64_t> lengths_;
     Analyser analyser_;
+    std::vector<Pass> column_passes_;
     BlockTransform<kernels::ConvolveArguments> kernel_;
 };
 

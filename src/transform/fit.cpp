@@ -2,6 +2,7 @@
 
 #include "core/powers.hpp"
 #include "kernels/transform/mixed_radix.hpp"
+#include "kernels/transform/power_of_two.hpp"
 
 namespace gpuship::transform {
 namespace {
@@ -64,12 +65,19 @@ int column_count(int element_bytes, int line_shared_bytes, const Fits& fits) {
 // For `least_lines`, where as many columns as suit the card will do.
 constexpr int any_columns = 0;
 
-std::optional<Fit> fit_kernel(const device::TunedKernel& kernel, int length, int least_lines,
+int most_threads_of(const Limits& limits) {
+    return limits.is_double ? kernels::PowerOfTwo<double>::most_threads
+                            : kernels::PowerOfTwo<float>::most_threads;
+}
+
+constexpr int held = kernels::PowerOfTwo<float>::held;
+
+std::optional<Fit> fit_kernel(std::string_view stem, int length, int least_lines,
                               const Limits& limits) {
     const bool columns = least_lines != 1;
-    const int least_threads = kernel.held_bits < 4 ? 64 : 128;
+    constexpr int least_threads = 128;
     const auto element_bytes = static_cast<int>(limits.complex().bytes());
-    const int line_threads = length >> kernel.held_bits;
+    const int line_threads = length / held;
     const auto pitch_for = [&](int lines) {
         // The threads that go to the banks together must fall in different ones.
         const int banks = line_bytes / element_bytes;
@@ -78,7 +86,7 @@ std::optional<Fit> fit_kernel(const device::TunedKernel& kernel, int length, int
                        : padded;
     };
     const auto fits = [&](int lines) {
-        return lines * line_threads <= kernel.most_threads &&
+        return lines * line_threads <= most_threads_of(limits) &&
                lines * pitch_for(lines) * element_bytes <= limits.shared_bytes;
     };
     const int lines = std::max(least_lines == any_columns
@@ -88,14 +96,14 @@ std::optional<Fit> fit_kernel(const device::TunedKernel& kernel, int length, int
     if (!fits(lines)) {
         return std::nullopt;
     }
-    Fit fit{kernel.name,
+    Fit fit{device::kernel_name(stem, {limits.complex().as_real()}),
             length,
             {},
             false,
             {Divisor::of(line_threads), Divisor::of(lines), pitch_for(lines)},
             lines * pitch_for(lines) * element_bytes};
     for (int rest = length; rest > 1; rest /= fit.radices.back()) {
-        fit.radices.push_back(std::min(rest, 1 << kernel.held_bits));
+        fit.radices.push_back(std::min(rest, held));
     }
     return fit;
 }
@@ -146,32 +154,22 @@ constexpr int64_t longest_fit = 1 << 14;
 
 bool is_smooth(int64_t length) { return length == 1 || !small_factors(length).empty(); }
 
-std::optional<Fit> fit_tuned(std::string_view stem, int64_t length, bool columns,
-                             const Limits& limits) {
+std::optional<Fit> fit_power_of_two(std::string_view stem, int64_t length, bool columns,
+                                    const Limits& limits) {
     return fit_lines(stem, length, columns ? any_columns : 1, limits);
 }
 
 std::optional<Fit> fit_lines(std::string_view stem, int64_t length, int64_t lines,
                              const Limits& limits) {
-    if (!is_power_of_two(length)) {
+    if (!is_power_of_two(length) || length < 2 * held || length > held * most_threads_of(limits)) {
         return std::nullopt;
     }
-    for (const device::TunedKernel& kernel : device::tuned_kernels()) {
-        if (kernel.stem == stem && kernel.is_double == limits.is_double &&
-            bits_of(length) >= kernel.least_bits && bits_of(length) <= kernel.most_bits) {
-            if (auto fit =
-                    fit_kernel(kernel, static_cast<int>(length), static_cast<int>(lines), limits)) {
-                return fit;
-            }
-        }
-    }
-    return std::nullopt;
+    return fit_kernel(stem, static_cast<int>(length), static_cast<int>(lines), limits);
 }
 
 std::optional<Fit> fit_pass(int64_t length, bool columns, const Limits& limits) {
-    std::optional<Fit> tuned = fit_tuned("pass", length, columns, limits);
-    return tuned || length > longest_fit ? tuned
-                                         : fit_mixed(static_cast<int>(length), columns, limits);
+    std::optional<Fit> fit = fit_power_of_two("pass", length, columns, limits);
+    return fit || length > longest_fit ? fit : fit_mixed(static_cast<int>(length), columns, limits);
 }
 
 std::vector<int64_t> split_length(int64_t length, size_t least_passes, const Limits& limits) {

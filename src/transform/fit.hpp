@@ -28,16 +28,16 @@ struct Fit {
 // Whether every prime factor has a butterfly.
 bool is_smooth(int64_t length);
 
-// For the tuned kernels that have this `stem`. Lines that are `columns` need
+// For the kernels on kernels::PowerOfTwo that have this `stem`. Lines that are `columns` need
 // several to a block, so that whole sectors of memory are moved.
-std::optional<Fit> fit_tuned(std::string_view stem, int64_t length, bool columns,
-                             const Limits& limits);
+std::optional<Fit> fit_power_of_two(std::string_view stem, int64_t length, bool columns,
+                                    const Limits& limits);
 
 // The same with at least this many `lines` to a block. More than one are columns.
 std::optional<Fit> fit_lines(std::string_view stem, int64_t length, int64_t lines,
                              const Limits& limits);
 
-// For a general pass: a tuned kernel if there is one, and else the mixed-radix one.
+// For a general pass: the one for powers of two if it serves, and else the mixed-radix one.
 std::optional<Fit> fit_pass(int64_t length, bool columns, const Limits& limits);
 
 // The lengths of passes over columns that make up `length`, at least `least_passes` and as few as

@@ -13,6 +13,8 @@ struct Spec {
     Element output_type;
     int32_t scaling = GPU_FFT_SCALE_BACKWARD;
     bool in_place = false;
+    bool is_quick = false;  // the built-in kernels are then the precompiled ones
+    bool measures = false;  // whether to time several generated ones
     size_t rank = 1;
     std::array<int64_t, 3> lengths{};  // the first `rank` of them
     int64_t points = 1;

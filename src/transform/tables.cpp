@@ -28,6 +28,9 @@ int64_t Tables::bytes() const {
     for (const device::DeviceMemory& memory : memories_) {
         total += memory.bytes();
     }
+    for (const proofs::GeneratedKernel& kernel : kernels_) {
+        total += kernel.bytes();
+    }
     return total;
 }
 

@@ -1,11 +1,13 @@
 // Tables of complex numbers on the card. They are computed in double, and rounded once.
 #pragma once
 
+#include <deque>
 #include <functional>
 
 #include "device/context.hpp"
 #include "kernels/transform/butterflies.hpp"
 #include "kernels/transform/lines.hpp"
+#include "proofs/generated_kernel.hpp"
 
 namespace gpuship::transform {
 
@@ -30,10 +32,17 @@ public:
     // The `roots` of kernels/transform/real.hpp, for real transforms of `length`.
     const std::byte* add_real_roots(int64_t length);
 
+    // A generated kernel brings its own table.
+    const proofs::GeneratedKernel& add_kernel(const codegen::Program& program,
+                                              std::span<const proofs::GeneratedTrial> trials) {
+        return kernels_.emplace_back(context_, program, trials);
+    }
+
 private:
     device::Context& context_;
     bool is_double_;
     std::vector<device::DeviceMemory> memories_;
+    std::deque<proofs::GeneratedKernel> kernels_;
 };
 
 }  // namespace gpuship::transform

@@ -211,10 +211,7 @@ void queue_blocks(const void* given, const Launch& launch, CUstream stream) {
 #define EACH(name, Arguments, ...) CUfunc_st{"gpuship_" #name, queue_each<Arguments, __VA_ARGS__>},
 #define BLOCK(name, ...) \
     CUfunc_st{"gpuship_" #name, queue_blocks<__VA_ARGS__>, __VA_ARGS__::most_threads},
-#define TUNED(stem, Kernel, Real, held, fixed, threads, blocks, ...)                    \
-    CUfunc_st{"gpuship_" #stem "_" #Real "_" #held "_" #fixed "_" #threads "_" #blocks, \
-              queue_blocks<Kernel<PowerOfTwo<Real, held, fixed, threads, blocks>>>, threads},
-#define MODULE(module) GPUSHIP_MODULE_##module(EACH, BLOCK, TUNED)
+#define MODULE(module) GPUSHIP_MODULE_##module(EACH, BLOCK)
 
 std::array functions = {GPUSHIP_MODULES(MODULE)};
 

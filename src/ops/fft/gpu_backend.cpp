@@ -1,5 +1,6 @@
 // Takes a batch through an Engine in pieces.
 #include "ops/fft/backend.hpp"
+#include "proofs/generated_kernel.hpp"
 #include "proofs/proofs.hpp"
 #include "transform/choice.hpp"
 #include "transform/cufft_engine.hpp"
@@ -46,6 +47,7 @@ public:
                int64_t slots)
         : context_(context),
           backend_(backend),
+          is_quick_(spec.is_quick),
           buffers_(context, spec.input, spec.output, piece, slots),
           input_(context, spec.input, spec.input_type, piece),
           output_(context, spec.output, spec.output_type, piece),
@@ -69,12 +71,13 @@ public:
     [[nodiscard]] gpu_plan_info info() const override {
         return plan::plan_info(
             backend_, buffers_.bytes() + input_.bytes() + output_.bytes() + engine_->bytes(),
-            buffers_.piece());
+            buffers_.piece(), !is_quick_);
     }
 
 private:
     device::Context& context_;
     int32_t backend_;
+    bool is_quick_;
     transfer::BatchBuffers buffers_;
     SideRoom input_;
     SideRoom output_;
@@ -108,18 +111,20 @@ bool suits_cufft(device::Context& context, const Spec& spec) {
     return transform::prefers_cufft(spec, context.shared_limit());
 }
 
-std::unique_ptr<Backend> make_builtin_backend(device::Context& context, const Spec& spec) {
-    const int64_t largest = largest_piece(context, spec);
-    if (spec.has_callers_workspace || spec.takes_any_buffers()) {
-        return make_workspace_backend(context, spec, largest);
-    }
-    // Such a plan has no piece buffers and sizes its own scratch, so a smaller piece would not
-    // help.
-    if (spec.input.memory == device::Memory::Device &&
-        spec.output.memory == device::Memory::Device) {
-        return std::make_unique<GpuBackend>(context, GPU_BACKEND_BUILTIN, spec, largest, 1);
-    }
-    return make_to_fit(context, GPU_BACKEND_BUILTIN, spec, largest);
+std::unique_ptr<Backend> make_builtin_backend(device::Context& context, const Spec& asked) {
+    return proofs::generated_if_possible(asked, [&](const Spec& spec) -> std::unique_ptr<Backend> {
+        const int64_t largest = largest_piece(context, spec);
+        if (spec.has_callers_workspace || spec.takes_any_buffers()) {
+            return make_workspace_backend(context, spec, largest);
+        }
+        // Such a plan has no piece buffers and sizes its own scratch, so a smaller piece would not
+        // help.
+        if (spec.input.memory == device::Memory::Device &&
+            spec.output.memory == device::Memory::Device) {
+            return std::make_unique<GpuBackend>(context, GPU_BACKEND_BUILTIN, spec, largest, 1);
+        }
+        return make_to_fit(context, GPU_BACKEND_BUILTIN, spec, largest);
+    });
 }
 
 }  // namespace gpuship::fft

@@ -104,7 +104,8 @@ bool fits_in_place(const transform::Spec& spec) {
 
 Spec read_spec(const gpu_fft_desc& desc) {
     check_flags("desc->flags", desc.flags,
-                GPU_FFT_IN_PLACE | GPU_FFT_CALLERS_WORKSPACE | GPU_FFT_ANY_BUFFERS);
+                GPU_FFT_IN_PLACE | GPU_FFT_CALLERS_WORKSPACE | GPU_FFT_ANY_BUFFERS | GPU_FFT_QUICK |
+                    GPU_FFT_MEASURE);
     const int32_t kind = one_of("desc->kind", desc.kind, {GPU_FFT_C2C, GPU_FFT_R2C, GPU_FFT_C2R});
     const Element real = read_real_element("desc->precision", desc.precision);
     const int64_t max_batch = or_default("desc->max_batch", desc.max_batch, 1);
@@ -117,6 +118,11 @@ Spec read_spec(const gpu_fft_desc& desc) {
         "desc->scaling", desc.scaling,
         {GPU_FFT_SCALE_BACKWARD, GPU_FFT_SCALE_ORTHO, GPU_FFT_SCALE_FORWARD, GPU_FFT_SCALE_NONE});
     spec.in_place = (desc.flags & GPU_FFT_IN_PLACE) != 0;
+    spec.is_quick = (desc.flags & GPU_FFT_QUICK) != 0;
+    spec.measures = (desc.flags & GPU_FFT_MEASURE) != 0;
+    if (spec.is_quick && spec.measures) {
+        refuse("desc->flags has both GPU_FFT_QUICK and GPU_FFT_MEASURE");
+    }
     read_lengths(desc, spec);
     spec.input.memory = device::read_memory("desc->input_memory", desc.input_memory);
     spec.output.memory = device::read_memory("desc->output_memory", desc.output_memory);

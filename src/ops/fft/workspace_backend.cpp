@@ -116,8 +116,12 @@ private:
 class WorkspaceBackend final : public Backend {
 public:
     WorkspaceBackend(device::Context& context, const Spec& spec, int64_t piece)
-        : context_(context), piece_(piece), is_lent_(spec.has_callers_workspace) {
-        const transform::Spec& padded = spec.at_one_address ? *spec.at_one_address : spec;
+        : context_(context),
+          piece_(piece),
+          is_lent_(spec.has_callers_workspace),
+          is_quick_(spec.is_quick) {
+        transform::Spec padded = spec.at_one_address ? *spec.at_one_address : spec;
+        padded.is_quick = spec.is_quick;
         const bool needs_no_copy = !spec.at_one_address || fits_in_place(padded);
         if (needs_no_copy) {
             in_place_.emplace(context, padded, piece);
@@ -166,8 +170,8 @@ public:
     }
 
     [[nodiscard]] gpu_plan_info info() const override {
-        gpu_plan_info result =
-            plan::plan_info(GPU_BACKEND_BUILTIN, table_bytes_ + own_workspace_.bytes(), piece_);
+        gpu_plan_info result = plan::plan_info(
+            GPU_BACKEND_BUILTIN, table_bytes_ + own_workspace_.bytes(), piece_, !is_quick_);
         result.workspace_bytes = is_lent_ ? static_cast<uint64_t>(workspace_bytes_) : 0;
         return result;
     }
@@ -181,6 +185,7 @@ private:
     device::Context& context_;
     int64_t piece_;
     bool is_lent_;
+    bool is_quick_;
     // For calls whose pointers are equal, and for the others. They may share an engine.
     std::optional<Way> in_place_;
     std::optional<Way> apart_;

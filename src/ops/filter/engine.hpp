@@ -37,6 +37,7 @@ public:
 
     // Whether it is one launch, which also saves the history.
     [[nodiscard]] virtual bool is_one_launch() const { return false; }
+    [[nodiscard]] virtual bool is_generated() const { return false; }
     [[nodiscard]] virtual int64_t bytes() const { return tables.bytes(); }
     [[nodiscard]] int64_t tile_channels() const { return tile_channels_; }
     [[nodiscard]] int64_t tile_frames() const { return tile_frames_; }
@@ -60,6 +61,7 @@ private:
 using MakeEngine = std::unique_ptr<Engine>(device::Context& context, const Spec& spec,
                                            const Method& method, int64_t samples);
 MakeEngine make_direct_engine;
+MakeEngine make_generated_engine;
 MakeEngine make_fused_engine;
 MakeEngine make_long_engine;
 MakeEngine make_partitioned_engine;

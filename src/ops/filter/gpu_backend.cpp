@@ -14,8 +14,10 @@ constexpr int64_t parts_per_tile = 8;
 
 std::unique_ptr<Engine> make_engine(device::Context& context, const Spec& spec,
                                     const Method& method, int64_t samples) {
-    constexpr std::array makers = {make_direct_engine, make_fused_engine,       make_fused_engine,
-                                   make_long_engine,   make_partitioned_engine, make_cufft_engine};
+    const std::array makers = {make_direct_engine,
+                               spec.is_quick ? make_fused_engine : make_generated_engine,
+                               spec.is_quick ? make_long_engine : make_generated_engine,
+                               make_partitioned_engine, make_cufft_engine};
     return makers.at(static_cast<size_t>(method.algorithm))(context, spec, method, samples);
 }
 
@@ -44,7 +46,7 @@ int64_t brief_tile(const Spec& spec, const Method& method) {
 
 // Those that are worth a tile for any call.
 int64_t largest_tile(device::Context& context, const Spec& spec, const Method& method) {
-    if (!spec.has_host_side() &&
+    if (!spec.has_host_side() && !method.copies &&
         (method.algorithm == Algorithm::Direct || method.algorithm == Algorithm::Fused)) {
         return transfer::elements_per_launch(context.device().facts()) / method.unit;
     }
@@ -133,7 +135,8 @@ public:
         for (const auto& engine : engines_) {
             bytes += engine->bytes();
         }
-        return plan::plan_info(backend_, bytes, engines_.front()->tile_frames());
+        return plan::plan_info(backend_, bytes, engines_.front()->tile_frames(),
+                               engines_.front()->is_generated());
     }
 
 private:
@@ -218,7 +221,9 @@ std::unique_ptr<Backend> make_cufft_backend(device::Context& context, const Spec
 }
 
 std::unique_ptr<Backend> make_builtin_backend(device::Context& context, const Spec& spec) {
-    return make_to_fit(context, spec, builtin_methods(spec, context.shared_limit()));
+    return proofs::generated_if_possible(spec, [&](const Spec& tried) {
+        return make_to_fit(context, tried, builtin_methods(tried, context.shared_limit()));
+    });
 }
 
 }  // namespace gpuship::filter

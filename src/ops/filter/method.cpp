@@ -14,8 +14,8 @@ int64_t length_for_block(const Spec& spec, int64_t usual, int64_t least) {
                                   : std::min(usual, power_of_two_from(std::max(needed, least)));
 }
 
-Method overlap_save(const Spec& spec, Algorithm algorithm, int64_t length) {
-    return {algorithm, length, aligned_hop(spec, length) * (is_paired(spec) ? 2 : 1)};
+Method overlap_save(const Spec& spec, Algorithm algorithm, int64_t length, bool copies = false) {
+    return {algorithm, length, aligned_hop(spec, length) * (is_paired(spec) ? 2 : 1), copies};
 }
 
 std::optional<Method> direct_method(const Spec& spec) {
@@ -76,9 +76,9 @@ std::optional<Method> fused_method(const Spec& spec, int64_t wanted, int shared_
         if (stream::fit_channels("filter", length, spec, shared_limit)) {
             return overlap_save(spec, Algorithm::Fused, length);
         }
-        if (transform::fit_tuned("filter", length, false,
-                                 {spec.tap_type.is_double, shared_limit})) {
-            return overlap_save(spec, Algorithm::Copied, length);
+        if (transform::fit_power_of_two("filter", length, false,
+                                        {spec.tap_type.is_double, shared_limit})) {
+            return overlap_save(spec, Algorithm::Fused, length, true);
         }
     }
     return std::nullopt;
@@ -89,7 +89,8 @@ Method builtin_method(const Spec& spec, int shared_limit) {
         return *direct;
     }
     // The longest with which two segments in a row keep a NaN as near as filter.h promises.
-    const int64_t longest = std::max<int64_t>(power_of_two_up_to(spec.max_taps * 9 / 2), 2048);
+    const int64_t most_length = spec.max_taps * 9 / 2;
+    const int64_t longest = std::max<int64_t>(power_of_two_up_to(most_length), 2048);
     // Half of each transform is given up where more would not fit the card, and past 8192, where a
     // multiprocessor holds only one block.
     const int64_t half_useful = std::max<int64_t>(power_of_two_from(2 * spec.overlap()), 8192);
@@ -101,9 +102,17 @@ Method builtin_method(const Spec& spec, int shared_limit) {
     if (const std::optional<Method> fused = fused_method(spec, wanted, shared_limit)) {
         return *fused;
     }
-    return spec.block_frames != 0 && 8 * spec.block_frames <= spec.max_taps
-               ? partitioned_method(spec)
-               : overlap_save(spec, Algorithm::Long, wanted);
+    if (spec.block_frames != 0 && 8 * spec.block_frames <= spec.max_taps) {
+        return partitioned_method(spec);
+    }
+    if (spec.is_quick) {
+        return overlap_save(spec, Algorithm::Long, wanted);
+    }
+    // Generated kernels also take 5, 6 or 7 times a power of two, of which more is good.
+    const int64_t step = wanted / 4;
+    return overlap_save(spec, Algorithm::Long,
+                        wanted == longest ? std::max(most_length / step * step, wanted) : wanted,
+                        stream::channels_together(spec) != 1);
 }
 
 // A plan that expects short blocks is also ready for ones as long as its taps. Then half of each

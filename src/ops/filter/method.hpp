@@ -11,7 +11,6 @@ namespace gpuship::filter {
 enum class Algorithm {
     Direct,       // the sum itself; `length` is the threads that share one
     Fused,        // overlap-save in one kernel; `length` is a transform's
-    Copied,       // the same, between planar copies of interleaved channels
     Long,         // overlap-save in several passes; likewise
     Partitioned,  // a sum over short parts of the taps; `length` is a part's
     Cufft         // overlap-save on cuFFT; `length` is a transform's
@@ -20,7 +19,8 @@ enum class Algorithm {
 struct Method {
     Algorithm algorithm;
     int64_t length;
-    int64_t unit;  // the frames that it advances by at a time
+    int64_t unit;         // the frames that it advances by at a time
+    bool copies = false;  // whether it works between planar copies of interleaved channels
 
     bool operator==(const Method&) const = default;
 };

@@ -82,9 +82,10 @@ private:
 
     std::unique_ptr<transform::Engine> make_transform(device::Context& context, bool inverse,
                                                       int64_t rows) const {
-        return transform::Engine::make(
-            context, GPU_BACKEND_BUILTIN,
-            transform::rows_spec(spec.output_type(), 2 * part_, rows, inverse), rows);
+        transform::Spec parts = transform::rows_spec(spec.output_type(), 2 * part_, rows, inverse);
+        // They are a few short powers of two, whose time is that of launching them.
+        parts.is_quick = true;
+        return transform::Engine::make(context, GPU_BACKEND_BUILTIN, parts, rows);
     }
 
     [[nodiscard]] stream::Segments segments(int64_t first, int64_t count) const {

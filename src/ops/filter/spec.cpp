@@ -4,7 +4,7 @@ namespace gpuship::filter {
 
 Spec read_spec(const gpu_filter_desc& desc, int64_t tap_count) {
     constexpr int64_t most_taps = int64_t{1} << 27;
-    check_flags("desc->flags", desc.flags, GPU_FILTER_TAPS_PER_CHANNEL);
+    check_flags("desc->flags", desc.flags, GPU_FILTER_TAPS_PER_CHANNEL | GPU_FILTER_QUICK);
     Spec spec;
     static_cast<stream::Spec&>(spec) = stream::read_shared_fields(desc);
     spec.tap_type = desc.tap_type == 0 ? spec.input.type.value.as_real()
@@ -14,6 +14,7 @@ Spec read_spec(const gpu_filter_desc& desc, int64_t tap_count) {
     }
     spec.output.type.value.is_complex |= spec.tap_type.is_complex;
     spec.taps_per_channel = (desc.flags & GPU_FILTER_TAPS_PER_CHANNEL) != 0;
+    spec.is_quick = (desc.flags & GPU_FILTER_QUICK) != 0;
     spec.decimation = or_default("desc->decimation", desc.decimation, 1, max_dimension);
     spec.max_taps = or_default("desc->max_taps", desc.max_taps,
                                in_range("tap_count", tap_count, 1, most_taps), most_taps);

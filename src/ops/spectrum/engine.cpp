@@ -3,7 +3,6 @@
 #include "kernels/spectrum/fused.hpp"
 #include "kernels/spectrum/steps.hpp"
 #include "proofs/proofs.hpp"
-#include "stream/interleaving.hpp"
 #include "transform/engine.hpp"
 
 namespace gpuship::spectrum {
@@ -14,16 +13,20 @@ int64_t values_of(const Spec& spec) {
     return divide_up(spec.length, stream::Packing::of(spec.input.type.value).step);
 }
 
+bool has_precompiled_kernel(const Spec& spec) {
+    return spec.length % 2 == 0 && !spec.output_type().is_double;
+}
+
 std::optional<transform::Fit> fused_fit(const Spec& spec, int shared_limit) {
-    return spec.length % 2 != 0
+    return !has_precompiled_kernel(spec)
                ? std::nullopt
-               : transform::fit_tuned("spectrum", values_of(spec), false,
-                                      {spec.output_type().is_double, shared_limit});
+               : transform::fit_power_of_two("spectrum", values_of(spec), false,
+                                             {spec.output_type().is_double, shared_limit});
 }
 
 // The same for the channels as they lie.
 std::optional<transform::Fit> direct_fit(const Spec& spec, int shared_limit) {
-    return spec.length % 2 != 0
+    return !has_precompiled_kernel(spec)
                ? std::nullopt
                : stream::fit_channels("spectrum", values_of(spec), spec, shared_limit);
 }
@@ -39,33 +42,27 @@ const std::byte* add_window(transform::Tables& tables, const Spec& spec, Window&
 }
 
 // Runs kernels::FusedSpectrum.
-class FusedEngine final : public Engine {
+class PrecompiledFrames final : public FusedEngine {
 public:
-    FusedEngine(device::Context& context, const Spec& spec, const transform::Fit& fit,
-                Window& window)
-        : has_columns_(stream::channels_together(spec) != 1),
-          tables_(context, spec.output_type().is_double),
-          kernel_(tables_, fit, prove_fused) {
+    PrecompiledFrames(device::Context& context, const Spec& spec, Window& window, const Tile& tile)
+        : FusedEngine(context, spec, window, tile),
+          has_columns_(!tile.is_copied && stream::channels_together(spec) != 1),
+          kernel_(tables,
+                  (tile.is_copied ? fused_fit : direct_fit)(spec, context.shared_limit()).value(),
+                  prove_fused) {
         arguments_.stages = kernel_.stages();
         arguments_.roots =
-            tables_.add_real_roots(spec.input.type.value.is_complex ? 0 : spec.length);
-        arguments_.window = add_window(tables_, spec, window);
+            tables.add_real_roots(spec.input.type.value.is_complex ? 0 : spec.length);
+        arguments_.window = window_table;
         arguments_.hop = spec.hop;
         arguments_.frame_length = static_cast<int32_t>(spec.frame_length);
     }
 
-    // From now on it works on planar copies of tiles.
-    void copy_first(Element type, int64_t channels, int64_t frames) {
-        copy_.emplace(tables_, type, channels, samples_of(frames));
-        has_columns_ = false;
-    }
-
-    void run(const kernels::Signal& signal, int64_t channels, const Frames& frames,
-             const kernels::Spectra& spectra, driver::Stream stream) const override {
+private:
+    void launch(const kernels::Signal& signal, int64_t channels, const Frames& frames,
+                const kernels::Spectra& spectra, driver::Stream stream) const override {
         kernels::FusedSpectrumArguments arguments = arguments_;
-        arguments.signal =
-            copy_ ? (*copy_)(signal, channels, frames.first, samples_of(frames.count), stream)
-                  : signal;
+        arguments.signal = signal;
         arguments.spectra = spectra;
         arguments.first = frames.first;
         arguments.channels = kernels::Divisor::of(channels);
@@ -81,19 +78,16 @@ public:
         }
     }
 
-    [[nodiscard]] int64_t bytes() const override { return tables_.bytes(); }
-
-private:
-    [[nodiscard]] int64_t samples_of(int64_t frames) const {
-        return (frames - 1) * arguments_.hop + arguments_.frame_length;
-    }
-
     bool has_columns_;
-    transform::Tables tables_;
     transform::BlockTransform<kernels::FusedSpectrumArguments> kernel_;
     kernels::FusedSpectrumArguments arguments_;
-    std::optional<stream::PlanarCopy> copy_;
 };
+
+transform::Spec frames_spec(const Spec& spec, int64_t rows) {
+    transform::Spec frames = transform::rows_spec(spec.input.type.value, spec.length, rows, false);
+    frames.is_quick = spec.is_quick;
+    return frames;
+}
 
 // Cuts and windows the frames, transforms them by either back end, and measures their bins.
 class SteppedEngine final : public Engine {
@@ -105,10 +99,8 @@ public:
           rows_(tables_.reserve(tile_size * spec.bins() * spec.output_type().as_complex().bytes())),
           window_(add_window(tables_, spec, window)),
           cut_(context, tables_.is_double()),
-          transform_(transform::Engine::make(
-              context, backend,
-              transform::rows_spec(spec.input.type.value, spec.length, tile_size, false),
-              tile_size)),
+          transform_(
+              transform::Engine::make(context, backend, frames_spec(spec, tile_size), tile_size)),
           measure_(proofs::kernel<kernels::MeasureArguments>(context, "measure",
                                                              {spec.output_type().as_real()})) {}
 
@@ -139,26 +131,50 @@ private:
 
 }  // namespace
 
-bool Engine::can_fuse(const Spec& spec, int shared_limit) {
-    return fused_fit(spec, shared_limit).has_value();
+kernels::Measure measure_of(const Spec& spec) {
+    using kernels::Measure;
+    return spec.measure == GPU_SPECTRUM_POWER       ? Measure::Power
+           : spec.measure == GPU_SPECTRUM_DECIBELS  ? Measure::Decibels
+           : spec.measure == GPU_SPECTRUM_MAGNITUDE ? Measure::Magnitude
+                                                    : Measure::Complex;
 }
 
-bool Engine::is_one_kernel(const Spec& spec, int shared_limit) {
-    return direct_fit(spec, shared_limit).has_value();
+Fusing fusing_of(device::Context& context, const Spec& spec) {
+    if (!spec.is_quick) {
+        return generated_fusing(context, spec);
+    }
+    return direct_fit(spec, context.shared_limit())  ? Fusing::Direct
+           : fused_fit(spec, context.shared_limit()) ? Fusing::Copied
+                                                     : Fusing::None;
+}
+
+FusedEngine::FusedEngine(device::Context& context, const Spec& spec, Window& window,
+                         const Tile& tile)
+    : tables(context, spec.output_type().is_double),
+      window_table(add_window(tables, spec, window)),
+      hop_(spec.hop),
+      frame_length_(spec.frame_length) {
+    if (tile.is_copied) {
+        copy_.emplace(tables, spec.input.type.value, tile.channels, samples_of(tile.frames));
+    }
+}
+
+void FusedEngine::run(const kernels::Signal& signal, int64_t channels, const Frames& frames,
+                      const kernels::Spectra& spectra, driver::Stream stream) const {
+    launch(
+        copy_ ? (*copy_)(signal, channels, frames.first, samples_of(frames.count), stream) : signal,
+        channels, frames, spectra, stream);
 }
 
 std::unique_ptr<Engine> Engine::make(device::Context& context, int32_t backend, const Spec& spec,
                                      Window& window, int64_t channels, int64_t frames) {
-    const std::optional<transform::Fit> fit = fused_fit(spec, context.shared_limit());
-    if (backend != GPU_BACKEND_BUILTIN || !fit) {
+    const Fusing fusing = backend == GPU_BACKEND_BUILTIN ? fusing_of(context, spec) : Fusing::None;
+    if (fusing == Fusing::None) {
         return std::make_unique<SteppedEngine>(context, backend, spec, window, channels * frames);
     }
-    const std::optional<transform::Fit> direct = direct_fit(spec, context.shared_limit());
-    auto engine = std::make_unique<FusedEngine>(context, spec, direct.value_or(*fit), window);
-    if (!direct) {
-        engine->copy_first(spec.input.type.value, channels, frames);
-    }
-    return engine;
+    const FusedEngine::Tile tile{channels, frames, fusing == Fusing::Copied};
+    return spec.is_quick ? std::make_unique<PrecompiledFrames>(context, spec, window, tile)
+                         : make_generated_engine(context, spec, window, tile);
 }
 
 }  // namespace gpuship::spectrum

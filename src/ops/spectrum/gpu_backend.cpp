@@ -8,14 +8,6 @@
 namespace gpuship::spectrum {
 namespace {
 
-kernels::Measure measure_of(int32_t output) {
-    using kernels::Measure;
-    return output == GPU_SPECTRUM_POWER       ? Measure::Power
-           : output == GPU_SPECTRUM_DECIBELS  ? Measure::Decibels
-           : output == GPU_SPECTRUM_MAGNITUDE ? Measure::Magnitude
-                                              : Measure::Complex;
-}
-
 // The most frames, over all channels, that are worth a tile.
 int64_t largest_tile(device::Context& context, const Spec& spec, bool is_one_kernel) {
     if (!spec.has_host_side() && is_one_kernel && spec.average == 1) {
@@ -88,7 +80,7 @@ public:
     [[nodiscard]] gpu_plan_info info() const override {
         return plan::plan_info(
             backend_, tiler_.bytes() + engine_->bytes() + (averager_ ? averager_->bytes() : 0),
-            tile_frames_);
+            tile_frames_, !spec_.is_quick);
     }
 
 private:
@@ -97,7 +89,7 @@ private:
         const kernels::Spectra spectra{tile.output.data,
                                        tile.output.shape.strides[axes.channel],
                                        tile.output.shape.strides[axes.time],
-                                       measure_of(spec_.measure),
+                                       measure_of(spec_),
                                        spec_.doubles_power() ? 1 : 0,
                                        static_cast<int32_t>(spec_.bin_shift)};
         if (frames.count != 0) {
@@ -126,7 +118,7 @@ private:
 std::unique_ptr<Backend> make_to_fit(device::Context& context, int32_t backend, const Spec& spec,
                                      Window& window) {
     const bool is_one_kernel =
-        backend == GPU_BACKEND_BUILTIN && Engine::is_one_kernel(spec, context.shared_limit());
+        backend == GPU_BACKEND_BUILTIN && fusing_of(context, spec) == Fusing::Direct;
     std::unique_ptr<Backend> made;
     transfer::fit_in_memory(
         largest_tile(context, spec, is_one_kernel), [&](int64_t size, int64_t slots) {
@@ -144,7 +136,7 @@ std::unique_ptr<Backend> make_cufft_backend(device::Context& context, const Spec
 
 // Unless it is fused, only the transform differs.
 bool suits_cufft(device::Context& context, const Spec& spec, Window& /*window*/) {
-    return !spec.has_host_side() && !Engine::can_fuse(spec, context.shared_limit()) &&
+    return !spec.has_host_side() && fusing_of(context, spec) == Fusing::None &&
            transform::prefers_cufft(
                transform::rows_spec(spec.input.type.value, spec.length, 2, false),
                context.shared_limit());
@@ -152,7 +144,9 @@ bool suits_cufft(device::Context& context, const Spec& spec, Window& /*window*/)
 
 std::unique_ptr<Backend> make_builtin_backend(device::Context& context, const Spec& spec,
                                               Window& window) {
-    return make_to_fit(context, GPU_BACKEND_BUILTIN, spec, window);
+    return proofs::generated_if_possible(spec, [&](const Spec& tried) {
+        return make_to_fit(context, GPU_BACKEND_BUILTIN, tried, window);
+    });
 }
 
 }  // namespace gpuship::spectrum

@@ -22,6 +22,7 @@ void read_window(const gpu_spectrum_desc& desc, Spec& spec) {
         refuse("GPU_WINDOW_KAISER needs its beta in desc->window_parameter");
     }
     spec.window_parameter = desc.window_parameter == 0 ? 0.5 : desc.window_parameter;
+    spec.is_quick = (desc.flags & GPU_SPECTRUM_QUICK) != 0;
     spec.symmetric_window = (desc.flags & GPU_SPECTRUM_SYMMETRIC_WINDOW) != 0;
 }
 
@@ -43,9 +44,9 @@ void read_frames(const gpu_spectrum_desc& desc, Spec& spec) {
 }  // namespace
 
 Spec read_spec(const gpu_spectrum_desc& desc) {
-    check_flags(
-        "desc->flags", desc.flags,
-        GPU_SPECTRUM_CENTER_FRAMES | GPU_SPECTRUM_CENTER_BINS | GPU_SPECTRUM_SYMMETRIC_WINDOW);
+    check_flags("desc->flags", desc.flags,
+                GPU_SPECTRUM_CENTER_FRAMES | GPU_SPECTRUM_CENTER_BINS |
+                    GPU_SPECTRUM_SYMMETRIC_WINDOW | GPU_SPECTRUM_QUICK);
     in_range("desc->reserved", desc.reserved, 0, 0);
     Spec spec;
     static_cast<stream::Spec&>(spec) = stream::read_shared_fields(desc);

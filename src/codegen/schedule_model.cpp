@@ -1,0 +1,243 @@
+#include "codegen/schedule_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "codegen/butterflies.hpp"
+#include "core/numbers.hpp"
+
+namespace gpuship::codegen {
+namespace {
+
+constexpr int warp = 32;
+
+// Follows line_transform.cpp, and counts instead of writing.
+class Counter {
+public:
+    Counter(const Job& job, const Schedule& schedule)
+        : job_(job),
+          schedule_(schedule),
+          core_(core_of(job, schedule.folding)),
+          is_halved_(schedule.folding == Folding::Halved),
+          is_convolution_(schedule.is_chirped || job.kind == Kind::Convolution) {}
+
+    Tally count() {
+        const size_t last = schedule_.radices.size() - 1;
+        const bool ascends =
+            schedule_.folding == Folding::Hermitian && job_.kind == Kind::RealInverse;
+        const size_t entry = ascends ? last : 0;
+        const size_t exit = ascends || is_convolution_ ? 0 : last;
+        const bool has_staged_source = count_side(false, entry);
+        const bool has_staged_target = count_side(true, exit);
+        for (size_t stage = 0; stage <= last; ++stage) {
+            count_stage(stage, is_convolution_ && stage != last ? 2 : 1);
+        }
+        if (last != 0) {
+            need_shared(schedule_.kept_points() * job_.complex_bytes());
+        }
+        hold(entry);
+        if (has_staged_target) {
+            hold(exit);
+        }
+        tally_.barriers = static_cast<double>(is_convolution_ ? 2 * last : last) +
+                          (has_staged_source ? 2 : 0) + (has_staged_target ? 2 : 0);
+        const auto tasks = static_cast<double>(schedule_.butterflies(0));
+        const double points = static_cast<double>(job_.length) / tasks;
+        add({schedule_.butterflies(0), 8 * job_.twists * points, 0, job_.twists * (2 + points / 2),
+             job_.extra_work * points});
+        if (schedule_.is_chirped) {
+            const double chirps = static_cast<double>(core_.inputs + core_.outputs) / tasks;
+            add({schedule_.butterflies(0), 4 * chirps, 0, chirps, 0});
+        }
+        return tally_;
+    }
+
+private:
+    // So many tasks in each line, and what each does.
+    struct Step {
+        int64_t tasks;
+        double arithmetic;
+        double shared_accesses;
+        double table_loads;
+        double other_instructions;
+    };
+
+    [[nodiscard]] int rounds_of(int64_t tasks) const {
+        return static_cast<int>(divide_up(tasks * schedule_.lines, schedule_.block.threads));
+    }
+
+    void add(const Step& step) {
+        const auto warps = static_cast<double>(divide_up(step.tasks * schedule_.lines, warp));
+        const double instructions =
+            step.arithmetic + step.shared_accesses + step.table_loads + step.other_instructions;
+        const double turns = warp * job_.complex_bytes() / 128.0;
+        tally_.instructions += warps * instructions;
+        tally_.arithmetic += warps * step.arithmetic;
+        tally_.shared_turns += warps * step.shared_accesses * turns;
+        tally_.table_turns += warps * step.table_loads * turns;
+        tally_.thread_instructions += rounds_of(step.tasks) * instructions;
+    }
+
+    void hold(size_t stage) {
+        const bool is_real = stage == 0 && job_.kind == Kind::RealForward && !is_halved_;
+        const int points = rounds_of(schedule_.butterflies(stage)) * schedule_.radices[stage];
+        tally_.held = std::max(tally_.held, is_real ? points : 2 * points);
+    }
+
+    void need_shared(int64_t line_bytes) {
+        tally_.shared_bytes = std::max(tally_.shared_bytes, schedule_.lines * line_bytes);
+    }
+
+    void count_stage(size_t stage, int times) {
+        const int radix = schedule_.radices[stage];
+        const int kept = schedule_.kept(stage);
+        const size_t last = schedule_.radices.size() - 1;
+        const bool is_real = stage == 0 && schedule_.folding == Folding::Hermitian;
+        Step step{schedule_.butterflies(stage), butterfly_operations(radix) * (is_real ? 0.5 : 1),
+                  0, 0, 8 + 4.0 * static_cast<double>(last)};
+        step.shared_accesses = kept * ((stage != 0 ? 1 : 0) + (stage != last ? 1 : 0));
+        if (stage != last && stage + 1 != schedule_.column_stages) {
+            const int loads = stored_powers(kept, schedule_.low_powers(kept));
+            step.table_loads = loads;
+            step.arithmetic += 4 * (2 * (kept - 1) - loads);
+        } else if (stage == last && is_convolution_) {
+            step.arithmetic = 2 * step.arithmetic + 4 * radix;
+            step.shared_accesses *= 2;
+            step.table_loads = radix;
+        }
+        tally_.held = std::max(tally_.held, is_real ? radix : 2 * radix);
+        for (int time = 0; time < times; ++time) {
+            add(step);
+        }
+    }
+
+    // Returns whether it passes through shared memory.
+    bool count_side(bool is_target, size_t stage) {
+        const Side& side = is_target ? job_.target : job_.source;
+        const int64_t elements = is_target ? job_.outputs() : job_.inputs();
+        const bool is_bins = job_.kind == (is_target ? Kind::RealForward : Kind::RealInverse);
+        const bool is_samples = job_.is_real() && !is_bins;
+        const int64_t tasks = schedule_.butterflies(stage);
+        const auto share = static_cast<double>(elements) / static_cast<double>(tasks);
+        if (is_halved_ && is_bins) {
+            const int64_t pairs = core_.length / 2 + 1;
+            add({pairs, 14, 2, 1, schedule_.lines == 1 ? 3.0 : 9.0});
+            add({tasks, 0, share, 0, 0});
+            need_shared(staged_pitch(core_.length) * job_.complex_bytes());
+            count_global(is_target, pairs, side.element_bytes, false);
+            tally_.held = std::max(tally_.held, is_target ? 0 : 4 * rounds_of(pairs));
+            return true;
+        }
+        if (is_target ? schedule_.stages_target : schedule_.stages_source) {
+            const double part = is_samples ? 0.5 : 1;
+            add({elements, 0, part, 0, 8});
+            add({tasks, 0, part * share, 0, 0});
+            need_shared((elements + 2) * job_.complex_bytes() / (is_samples ? 2 : 1));
+            count_global(is_target, elements * schedule_.lines, side.element_bytes, true);
+            tally_.held =
+                std::max(tally_.held, is_target ? 0 : (is_samples ? 1 : 2) * rounds_of(elements));
+            return true;
+        }
+        const int width = is_halved_ && side.columns == 1 ? 2 : 1;
+        add({tasks, 0, 0, 0, share / width * (side.columns > 1 ? 4 : 2) + 10});
+        const bool is_folded = is_bins && schedule_.folding == Folding::Hermitian;
+        count_global(is_target, is_folded && stage != 0 ? schedule_.kept(0) : tasks,
+                     width * side.element_bytes, !is_folded);
+        return false;
+    }
+
+    // Where `run` neighbouring threads have neighbouring elements of a row.
+    void count_global(bool is_target, int64_t run, int element_bytes, bool may_align) {
+        const Side& side = is_target ? job_.target : job_.source;
+        const auto line_bytes =
+            static_cast<double>((is_target ? job_.outputs() : job_.inputs()) * side.element_bytes);
+        const double bytes = line_bytes * schedule_.lines;
+        if (side.columns > 1) {
+            run = std::min<int64_t>(schedule_.lines, side.columns);
+        }
+        const int64_t alignment =
+            may_align || side.columns > 1 ? std::gcd(run * element_bytes, side.alignment) : 1;
+        const auto piece = static_cast<double>(std::min<int64_t>(run, warp) * element_bytes);
+        // The parts of memory, of `size` each, that the block's instructions touch.
+        const auto touched = [&](double size) {
+            const double slack = std::max(
+                size - static_cast<double>(std::max<int64_t>(alignment, element_bytes)), 0.0);
+            const double each = (piece + slack) / size;
+            return bytes / piece *
+                   (side.columns > 1 ? each : std::min(each, line_bytes / size + 0.5));
+        };
+        tally_.bytes += bytes;
+        tally_.global_turns += touched(128);
+        tally_.split_sectors.at(is_target ? 1 : 0) = touched(32) - bytes / 32;
+        if (side.columns > 1) {
+            tally_.column_pieces.at(is_target ? 1 : 0) =
+                bytes / static_cast<double>(run * element_bytes);
+        }
+    }
+
+    const Job& job_;
+    const Schedule& schedule_;
+    Core core_;
+    bool is_halved_;
+    bool is_convolution_;
+    Tally tally_;
+};
+
+// The clocks for which one block keeps a multiprocessor, where `resident` of them share it.
+double block_clocks(const Job& job, const Card& card, const Tally& tally, double resident) {
+    const double bytes_per_clock = card.bytes_per_second / card.clock_hertz / card.multiprocessors;
+    const double memory =
+        (1.12 * tally.bytes + 4 * tally.split_sectors[0] + 16 * tally.split_sectors[1] +
+         12 * tally.column_pieces[0] + 16 * tally.column_pieces[1]) /
+        bytes_per_clock;
+    // Volta, Turing and the large Pascal and Ampere chips have half as many floating-point units.
+    const int capability = card.capability;
+    const bool is_narrow = capability == 60 || (capability >= 70 && capability <= 80);
+    const double slowness = (is_narrow ? 2 : 1) * (job.is_double ? card.double_slowness : 1);
+    const double issue = std::max(tally.instructions, tally.arithmetic * slowness) / 4;
+    const double cache = tally.shared_turns + tally.table_turns + tally.global_turns;
+    const double alone = 1500 + 60 * tally.barriers + 1.5 * tally.thread_instructions +
+                         tally.bytes / 80 + 0.5 * issue + 0.5 * cache;
+    // The slowest of them sets the pace, and one that comes near holds it up a little.
+    const auto fourth = [](double clocks) { return clocks * clocks * clocks * clocks; };
+    return std::sqrt(std::sqrt(fourth(memory) + fourth(1.1 * issue) + fourth(1.1 * cache) +
+                               fourth(alone / resident)));
+}
+
+}  // namespace
+
+Tally tally_of(const Job& job, const Schedule& schedule) { return Counter(job, schedule).count(); }
+
+bool estimate(const Job& job, const Card& card, Schedule& schedule) {
+    // More would take the driver over half a second to compile.
+    constexpr double most_instructions = 8000;
+    const Tally tally = tally_of(job, schedule);
+    const int words = job.is_double ? 2 : 1;
+    const int64_t registers = round_up(words * (tally.held + tally.held / 8 + 10) + 12, 8);
+    if (registers > 256 || tally.shared_bytes > card.block_shared_bytes ||
+        tally.thread_instructions > most_instructions) {
+        return false;
+    }
+    // Each quarter of a multiprocessor has 16,384 registers. Gaps take a little shared memory, and
+    // the driver 1 KiB for each block.
+    const int threads = schedule.block.threads;
+    const int64_t resident = std::min(
+        {4 * (16'384 / warp / registers) / (threads / warp), int64_t{card.threads / threads},
+         std::max<int64_t>(card.shared_bytes / (tally.shared_bytes * 17 / 16 + kibibyte), 1),
+         int64_t{card.blocks}});
+    if (resident == 0) {
+        return false;
+    }
+    schedule.block.resident = static_cast<int>(resident);
+    schedule.shared_room =
+        std::min(card.block_shared_bytes, card.shared_bytes / schedule.block.resident - 1024);
+    const auto blocks = static_cast<double>(divide_up(job.lines, schedule.lines));
+    const double each = std::max(blocks / card.multiprocessors, 1.0);
+    schedule.seconds =
+        each * block_clocks(job, card, tally, std::min(each, static_cast<double>(resident))) /
+        card.clock_hertz;
+    return true;
+}
+
+}  // namespace gpuship::codegen

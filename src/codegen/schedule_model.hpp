@@ -1,0 +1,45 @@
+// The time that a card takes for a schedule, from what the driver says about the card.
+#pragma once
+
+#include <optional>
+
+#include "codegen/schedule.hpp"
+
+namespace gpuship::codegen {
+
+struct Card {
+    int capability = 86;
+    int multiprocessors = 1;
+    double clock_hertz = 1.5e9;
+    double bytes_per_second = 3e11;
+    int double_slowness = 32;  // beside float
+    int block_shared_bytes = 48 * 1024;
+    // What one multiprocessor holds
+    int shared_bytes = 64 * 1024;
+    int threads = 1024;
+    int blocks = 16;
+};
+
+// What one block does. Instructions count once for a warp, and a turn moves 128 bytes.
+struct Tally {
+    double instructions = 0;
+    double arithmetic = 0;  // of those, the ones in the transform's precision
+    double shared_turns = 0;
+    double table_turns = 0;
+    double global_turns = 0;
+    double bytes = 0;
+    // Each of these has a figure for loads and one for stores.
+    std::array<double, 2> split_sectors{};  // beyond those that the bytes would fill
+    std::array<double, 2> column_pieces{};  // separate stretches of memory
+    double thread_instructions = 0;
+    double barriers = 0;
+    int held = 0;  // the most real numbers that a thread has at once
+    int64_t shared_bytes = 0;
+};
+
+Tally tally_of(const Job& job, const Schedule& schedule);
+
+// Fills in the resident blocks, their room and the time. False if the block does not fit the card.
+bool estimate(const Job& job, const Card& card, Schedule& schedule);
+
+}  // namespace gpuship::codegen

@@ -85,10 +85,10 @@ void print(const Entry& entry, double milliseconds) {
         static_cast<int>(schedule.folding), schedule.is_chirped, schedule.lines,
         schedule.block.threads, schedule.block.resident, schedule.stages_source,
         schedule.stages_target, divide_up(job.lines, schedule.lines), tally.instructions,
-        tally.arithmetic, tally.shared_turns, tally.table_turns, tally.global_turns, tally.bytes,
-        tally.split_sectors[0], tally.split_sectors[1], tally.column_pieces[0],
-        tally.column_pieces[1], tally.thread_instructions, tally.barriers, tally.held,
-        1e3 * schedule.seconds, milliseconds);
+        tally.arithmetic, tally.shared_turns, tally.table_turns, tally.global_turns[0],
+        tally.global_turns[1], tally.bytes, tally.split_sectors[0], tally.split_sectors[1],
+        tally.column_pieces[0], tally.column_pieces[1], tally.thread_instructions, tally.barriers,
+        tally.held, tally.widest, tally.shared_bytes, 1e3 * schedule.seconds, milliseconds);
 }
 
 // Each thread has a context, so that they compile side by side.
@@ -163,8 +163,9 @@ int main(int count, char** arguments) try {
               << card.clock_hertz * card.multiprocessors / 1e3 << '\n'
               << "pass,radices,rank,length,is_double,folding,is_chirped,lines,threads,resident,"
                  "stages_source,stages_target,blocks,instructions,arithmetic,shared_turns,"
-                 "table_turns,global_turns,bytes,split_loads,split_stores,load_pieces,store_pieces,"
-                 "thread_instructions,barriers,held,model,measured\n";
+                 "table_turns,load_turns,store_turns,bytes,split_loads,split_stores,load_pieces,"
+                 "store_pieces,"
+                 "thread_instructions,barriers,held,widest,shared_bytes,model,measured\n";
     first.plan(0, [&] { time_all(entries, first); });
     return 0;
 } catch (const std::exception& error) {

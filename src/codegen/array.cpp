@@ -10,6 +10,12 @@ Array Array::from(const Index& complex_element) const {
     return result;
 }
 
+Array Array::read_afresh() const {
+    Array result = *this;
+    result.space_ = Space::Global;
+    return result;
+}
+
 Address Array::address_of(const Index& element) const {
     const Index bytes = (first_ + element) * bytes_of(element_);
     Address address{space_, element_, bytes.added_to(start_), bytes.constant(),

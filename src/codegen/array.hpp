@@ -14,6 +14,9 @@ public:
     // The same memory, from a later complex element on.
     [[nodiscard]] Array from(const Index& complex_element) const;
 
+    // The same table, such that the assembler cannot keep what it has read for a later use.
+    [[nodiscard]] Array read_afresh() const;
+
     // Whole numbers are read as floats. Where the guard fails, nothing is touched and zero is read.
     [[nodiscard]] Number read(const Index& element, Condition guard = true) const;
     void write(const Index& element, Number value, Condition guard = true) const;

@@ -52,7 +52,7 @@ void write_chirped(Program& program, Network& network, const Job& job, const Sch
         Points values;
         for (const Point& point : points) {
             values.push_back(point.position.least() < core.inputs
-                                 ? *next++ * before.read_complex(point.position)
+                                 ? *next++ * before.read_afresh().read_complex(point.position)
                                  : Complex{});
         }
         return values;

@@ -81,6 +81,41 @@ private:
     Rounds rounds_;
 };
 
+// The seats that have no line repeat the last one, and write nothing.
+Ends within_lines(const Ends& ends) {
+    const auto seated = [lines = ends.lines](const Point& point) {
+        return Point{least_of(point.line, lines - 1), point.position,
+                     point.is_wanted & (point.line < lines)};
+    };
+    const auto reader = [&](const Reader& read) -> Reader {
+        return [=](std::span<const Point> points) {
+            std::vector<Point> existing;
+            std::ranges::transform(points, std::back_inserter(existing), seated);
+            return read(existing);
+        };
+    };
+    const auto twister = [&](const Twister& twist) {
+        return !twist ? twist : [=](const Point& first, int64_t step, int count) {
+            return twist(seated(first), step, count);
+        };
+    };
+    return {ends.lines,
+            reader(ends.read),
+            [=, write = ends.write](const Point& point, const Complex& value) {
+                write(seated(point), value);
+            },
+            twister(ends.before),
+            twister(ends.after),
+            reader(ends.response)};
+}
+
+// Element `number` of rows of `count`. The position is left as a difference, so where the rows are
+// packed, an address comes out as the number itself.
+Point flat_point(const Index& number, int64_t count) {
+    const Index line = divide(number, count).quotient;
+    return {line, number - line * count};
+}
+
 Reader read_as_pairs(const Reader& read) {
     return [=](std::span<const Point> points) {
         std::vector<Point> samples;
@@ -111,7 +146,8 @@ public:
         : program_(program),
           job_(job),
           schedule_(schedule),
-          ends_(ends),
+          given_(ends),
+          ends_(within_lines(ends)),
           is_halved_(schedule.folding == Folding::Halved),
           half_(job.length / 2) {}
 
@@ -131,8 +167,7 @@ public:
             const Staged results(program_, schedule_.lines, job_.outputs(),
                                  job_.kind == Kind::RealInverse, is_halved_);
             write_core(inlet, results.outlet(ends_.after));
-            Sweep(program_, schedule_.lines, job_.outputs(), job_.target)
-                .for_each([&](size_t, const Point& at) { ends_.write(at, results.read(at)); });
+            unstage(results);
         } else {
             write_core(inlet, {ends_.write, false, ends_.after});
         }
@@ -142,11 +177,33 @@ private:
     Inlet stage_source() {
         const Staged staged(program_, schedule_.lines, job_.inputs(),
                             job_.kind == Kind::RealForward, is_halved_);
-        const Sweep sweep(program_, schedule_.lines, job_.inputs(), job_.source);
-        const Points values = ends_.read(sweep.points());
-        sweep.for_each([&](size_t round, const Point& at) { staged.write(at, values[round]); });
+        const int64_t count = job_.inputs();
+        const Rounds rounds(program_, {static_cast<int>(schedule_.lines * count)});
+        std::vector<Point> points;
+        for (size_t round = 0; round < rounds.count(); ++round) {
+            points.push_back(
+                flat_point(least_of(rounds.number(round), given_.lines * count - 1), count));
+        }
+        const Points values = given_.read(points);
+        for (size_t round = 0; round < rounds.count(); ++round) {
+            Point slot = flat_point(rounds.number(round), count);
+            slot.is_wanted = rounds.has_task(round);
+            staged.write(slot, values[round]);
+        }
         program_.graph().barrier();
         return staged.inlet(ends_.before);
+    }
+
+    void unstage(const Staged& results) {
+        const int64_t count = job_.outputs();
+        const Rounds rounds(program_, {static_cast<int>(schedule_.lines * count)});
+        for (size_t round = 0; round < rounds.count(); ++round) {
+            when(rounds.has_task(round), [&] {
+                Point point = flat_point(rounds.number(round), count);
+                point.is_wanted = rounds.number(round) < given_.lines * count;
+                given_.write(point, results.read(point));
+            });
+        }
     }
 
     // A sweep over the pairs of bins k and M - k, of kernels/transform/tangling.hpp, and its roots.
@@ -253,7 +310,8 @@ private:
     Program& program_;
     const Job& job_;
     const Schedule& schedule_;
-    const Ends& ends_;
+    const Ends& given_;
+    Ends ends_;
     bool is_halved_;
     int64_t half_;
 };

@@ -6,8 +6,10 @@
 namespace gpuship::codegen {
 
 // Where the points come from and go to. Whatever these record is fused into the kernel. A real
-// point has its value in the real part. They are asked only for positions that the job has.
+// point has its value in the real part. They are asked only for positions that the job has, and
+// only to read lines that exist.
 struct Ends {
+    Index lines;  // that exist; a last block may have more seats
     Reader read;
     Writer write;
     // For a complex transform or a convolution. Either may be empty.

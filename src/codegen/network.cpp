@@ -93,7 +93,7 @@ void Network::twist(Butterfly& butterfly, const Twister& twister,
     }
 }
 
-void Network::twiddle(Butterfly& butterfly) {
+void Network::twiddle(Butterfly& butterfly, bool is_again) {
     const size_t stage = butterfly.stage;
     const bool is_of_columns = stage < schedule_.column_stages;
     const size_t end = is_of_columns ? schedule_.column_stages : schedule_.radices.size();
@@ -115,20 +115,22 @@ void Network::twiddle(Butterfly& butterfly) {
         };
         twiddles_.emplace(stage, program_.add_table(stored_powers(count, low) * span, entry));
     }
-    const Points factors = powers_from({1, 0}, count, low, [&](int64_t row) {
-        return twiddles_.at(stage).read_complex(column + row * span);
-    });
+    // On its way back, a convolution would spill the twiddles of a large radix to keep them.
+    const Array table =
+        is_again && count > 16 ? twiddles_.at(stage).read_afresh() : twiddles_.at(stage);
+    const Points factors = powers_from(
+        {1, 0}, count, low, [&](int64_t row) { return table.read_complex(column + row * span); });
     std::ranges::transform(butterfly.values, factors, butterfly.values.begin(), std::multiplies());
 }
 
 void Network::go_down(Butterfly& butterfly) {
     transform_points(butterfly.values);
     butterfly.values.resize(static_cast<size_t>(schedule_.kept(butterfly.stage)));
-    twiddle(butterfly);
+    twiddle(butterfly, false);
 }
 
 void Network::go_up(Butterfly& butterfly) {
-    twiddle(butterfly);
+    twiddle(butterfly, schedule_.folding != Folding::Hermitian);
     Points& values = butterfly.values;
     const auto radix = static_cast<size_t>(schedule_.radices[butterfly.stage]);
     if (butterfly.stage == 0 && schedule_.folding == Folding::Hermitian) {

@@ -43,13 +43,12 @@ public:
     Rounds(Program& program, PerAxis<int> extents);
 
     [[nodiscard]] size_t count() const { return count_; }
+    [[nodiscard]] Index number(size_t round) const;
     [[nodiscard]] Condition has_task(size_t round) const { return number(round) < tasks_; }
     // A thread that has none gets the last, so that it can load without asking.
     [[nodiscard]] PerAxis<Index> task(size_t round) const;
 
 private:
-    [[nodiscard]] Index number(size_t round) const;
-
     Program& program_;
     PerAxis<int> extents_;
     int64_t tasks_ = 1;
@@ -91,7 +90,7 @@ private:
                     const PerAxis<int64_t>& steps, size_t count) const;
     [[nodiscard]] Index slot_of(const Butterfly& butterfly, size_t digit) const;
     void twist(Butterfly& butterfly, const Twister& twister, const PerAxis<int64_t>& steps) const;
-    void twiddle(Butterfly& butterfly);
+    void twiddle(Butterfly& butterfly, bool is_again);
     void go_down(Butterfly& butterfly);
     void go_up(Butterfly& butterfly);
 

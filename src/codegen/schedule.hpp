@@ -111,8 +111,8 @@ inline Core core_of(const Job& job, Folding folding) {
                                       : Core{job.length, job.inputs(), job.outputs()};
 }
 
-// The elements from one line to the next, where `count` of them are staged in order. An odd number
-// keeps the lines in different banks.
-constexpr int64_t staged_pitch(int64_t count) { return count | 1; }
+// The elements from one line to the next, where `count` of them are staged in order. A gap keeps
+// the lines in different banks. It costs a division, so two to a bank are let be.
+constexpr int64_t staged_pitch(int64_t count) { return count % 4 == 0 ? count + 1 : count; }
 
 }  // namespace gpuship::codegen

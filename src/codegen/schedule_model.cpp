@@ -106,7 +106,7 @@ private:
             step.shared_accesses *= 2;
             step.table_loads = radix;
         }
-        tally_.held = std::max(tally_.held, is_real ? radix : 2 * radix);
+        tally_.widest = std::max(tally_.widest, is_real ? radix : 2 * radix);
         for (int time = 0; time < times; ++time) {
             add(step);
         }
@@ -131,7 +131,7 @@ private:
         }
         if (is_target ? schedule_.stages_target : schedule_.stages_source) {
             const double part = is_samples ? 0.5 : 1;
-            add({elements, 0, part, 0, 8});
+            add({elements, 0, part, 0, (is_target ? 2.0 : 3.0) + (elements % 4 == 0 ? 2 : 0)});
             add({tasks, 0, part * share, 0, 0});
             need_shared((elements + 2) * job_.complex_bytes() / (is_samples ? 2 : 1));
             count_global(is_target, elements * schedule_.lines, side.element_bytes, true);
@@ -164,11 +164,13 @@ private:
             const double slack = std::max(
                 size - static_cast<double>(std::max<int64_t>(alignment, element_bytes)), 0.0);
             const double each = (piece + slack) / size;
-            return bytes / piece *
-                   (side.columns > 1 ? each : std::min(each, line_bytes / size + 0.5));
+            // The pieces of very short rows share them.
+            const double shared =
+                std::max(line_bytes, piece) / size + piece / (warp * element_bytes);
+            return bytes / piece * (side.columns > 1 ? each : std::min(each, shared));
         };
         tally_.bytes += bytes;
-        tally_.global_turns += touched(128);
+        tally_.global_turns.at(is_target ? 1 : 0) = touched(128);
         tally_.split_sectors.at(is_target ? 1 : 0) = touched(32) - bytes / 32;
         if (side.columns > 1) {
             tally_.column_pieces.at(is_target ? 1 : 0) =
@@ -188,7 +190,7 @@ private:
 double block_clocks(const Job& job, const Card& card, const Tally& tally, double resident) {
     const double bytes_per_clock = card.bytes_per_second / card.clock_hertz / card.multiprocessors;
     const double memory =
-        (1.12 * tally.bytes + 4 * tally.split_sectors[0] + 16 * tally.split_sectors[1] +
+        (1.12 * tally.bytes + 8 * tally.split_sectors[0] + 24 * tally.split_sectors[1] +
          12 * tally.column_pieces[0] + 16 * tally.column_pieces[1]) /
         bytes_per_clock;
     // Volta, Turing and the large Pascal and Ampere chips have half as many floating-point units.
@@ -196,8 +198,9 @@ double block_clocks(const Job& job, const Card& card, const Tally& tally, double
     const bool is_narrow = capability == 60 || (capability >= 70 && capability <= 80);
     const double slowness = (is_narrow ? 2 : 1) * (job.is_double ? card.double_slowness : 1);
     const double issue = std::max(tally.instructions, tally.arithmetic * slowness) / 4;
-    const double cache = tally.shared_turns + tally.table_turns + tally.global_turns;
-    const double alone = 1500 + 60 * tally.barriers + 1.5 * tally.thread_instructions +
+    const double cache =
+        tally.shared_turns + tally.table_turns + tally.global_turns[0] + tally.global_turns[1];
+    const double alone = 1500 + 60 * tally.barriers + 3 * tally.thread_instructions +
                          tally.bytes / 80 + 0.5 * issue + 0.5 * cache;
     // The slowest of them sets the pace, and one that comes near holds it up a little.
     const auto fourth = [](double clocks) { return clocks * clocks * clocks * clocks; };
@@ -213,8 +216,10 @@ bool estimate(const Job& job, const Card& card, Schedule& schedule) {
     // More would take the driver over half a second to compile.
     constexpr double most_instructions = 8000;
     const Tally tally = tally_of(job, schedule);
-    const int words = job.is_double ? 2 : 1;
-    const int64_t registers = round_up(words * (tally.held + tally.held / 8 + 10) + 12, 8);
+    // Fewer registers than these make the assembler spill.
+    const int numbers = std::max(tally.held + 12, tally.widest * 3 / 2 + 4) +
+                        (job.twists != 0 || schedule.is_chirped ? 8 : 0);
+    const int64_t registers = round_up((job.is_double ? 2 : 1) * numbers + 12, 8);
     if (registers > 256 || tally.shared_bytes > card.block_shared_bytes ||
         tally.thread_instructions > most_instructions) {
         return false;

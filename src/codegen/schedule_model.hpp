@@ -26,14 +26,16 @@ struct Tally {
     double arithmetic = 0;  // of those, the ones in the transform's precision
     double shared_turns = 0;
     double table_turns = 0;
-    double global_turns = 0;
     double bytes = 0;
     // Each of these has a figure for loads and one for stores.
+    std::array<double, 2> global_turns{};
     std::array<double, 2> split_sectors{};  // beyond those that the bytes would fill
     std::array<double, 2> column_pieces{};  // separate stretches of memory
     double thread_instructions = 0;
     double barriers = 0;
-    int held = 0;  // the most real numbers that a thread has at once
+    // The most real numbers that a thread loads at once, and that one of its butterflies has.
+    int held = 0;
+    int widest = 0;
     int64_t shared_bytes = 0;
 };
 

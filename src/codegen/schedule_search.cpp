@@ -16,7 +16,7 @@ struct RadixSet {
 // A stage costs its arithmetic, its way through shared memory and its indices. The largest radix
 // also costs registers.
 double rough_cost(const Radices& radices, int64_t length, bool is_double) {
-    double cost = radices[0] * (is_double ? 0.8 : 0.4);
+    double cost = radices[0] * (is_double ? 1.4 : 0.7);
     for (const int radix : radices) {
         cost += (butterfly_operations(radix) + 24.0) / radix + 14;
     }

@@ -53,11 +53,10 @@ SignalDraft::SignalDraft(transform::PassDraft& draft, const SignalArguments& fie
       span_(std::move(span)) {}
 
 SignalDraft::Segment SignalDraft::segment_of(const transform::PassDraft::Line& line) {
-    if (line.place.item.is_constant()) {
+    if (line.item.is_constant()) {
         return {0, 0};
     }
-    const codegen::Division parts =
-        program_.divide(line.place.item, fields_.channels, layout_.channels);
+    const codegen::Division parts = program_.divide(line.item, fields_.channels, layout_.channels);
     return {parts.remainder, parts.quotient};
 }
 

@@ -29,13 +29,20 @@ PassDraft::PassDraft(std::string_view stem, const PassShape& shape,
       numbering_(numbering_of(shape)),
       program_(name_of(stem, shape), shape.is_double(), schedule.block, all_fields) {}
 
-PassDraft::Line PassDraft::line(const Index& within_block) {
+Index PassDraft::first_line() {
     const int64_t most_lines = numbering_.lines_per_item * shape_.axes[0].extent;
-    const Index first = program_.block().within(0, (most_lines - 1) / lines()) * lines();
-    const Index remaining =
-        (program_.whole(fields_.lines, 0, INT32_MAX) - first).within(1, INT32_MAX);
-    Line result{{}, within_block < remaining};
-    Index rest = first + least_of(within_block, remaining - 1);
+    return program_.block().within(0, (most_lines - 1) / schedule_.lines) * schedule_.lines;
+}
+
+Index PassDraft::lines() {
+    const Index left =
+        (program_.whole(fields_.lines, 0, INT32_MAX) - first_line()).within(1, INT32_MAX);
+    return least_of(left, schedule_.lines);
+}
+
+PassDraft::Line PassDraft::line(const Index& within_block) {
+    Line result;
+    Index rest = first_line() + within_block;
     for (size_t index = 0; index < numbering_.axes.size(); ++index) {
         const LineAxis& axis = numbering_.axes[index];
         const codegen::Division parts =
@@ -46,7 +53,7 @@ PassDraft::Line PassDraft::line(const Index& within_block) {
         for (size_t field = 0; field < LinePlace<Index>::fields.size() && axis.extent > 1;
              ++field) {
             if (const int64_t step = axis.step.*LinePlace<int64_t>::fields.at(field); step != 0) {
-                Index& sum = result.place.*LinePlace<Index>::fields.at(field);
+                Index& sum = result.*LinePlace<Index>::fields.at(field);
                 sum = sum + parts.remainder * step;
             }
         }
@@ -59,7 +66,7 @@ Index PassDraft::position(const Point& point) {
     if (shape_.spacing == 1) {
         return point.position;
     }
-    return line(point.line).place.position +
+    return line(point.line).position +
            point.position * program_.whole(fields_.spacing, 1, shape_.spacing);
 }
 
@@ -98,8 +105,7 @@ Points PassDraft::read_points(std::span<const Point> points) {
         }
         const codegen::MirroredBin bin(at, whole_length(), type);
         const bool unfolds = side.is_mirrored && !side.is_chirped;
-        const Index element =
-            line(point.line).place.source + (unfolds ? bin.stored() : at) * stride;
+        const Index element = line(point.line).source + (unfolds ? bin.stored() : at) * stride;
         codegen::Complex value = side.type.is_complex ? array.read_complex(element)
                                                       : codegen::Complex{array.read(element), 0};
         const bool has_nyquist = shape_.whole_length % 2 == 0;
@@ -121,7 +127,7 @@ Points PassDraft::read_points(std::span<const Point> points) {
 void PassDraft::write_point(const Point& point, codegen::Complex value) {
     const PassSide& side = shape_.target;
     const Line own = line(point.line);
-    codegen::Condition is_wanted = own.exists & point.is_wanted;
+    codegen::Condition is_wanted = point.is_wanted;
     Index at = side.is_whole ? position(point) : point.position;
     if (side.is_chirped) {
         if (point.position.least() * shape_.spacing >= side.count) {
@@ -133,7 +139,7 @@ void PassDraft::write_point(const Point& point, codegen::Complex value) {
         value = conj(value) * chirp_at(least_of(at, count - 1));
     } else if (side.is_mirrored) {
         const codegen::MirroredBin bin(at, whole_length(), program_.real_type());
-        const Index digit = divide(own.place.position, shape_.first_radix).remainder;
+        const Index digit = divide(own.position, shape_.first_radix).remainder;
         is_wanted = is_wanted & !bin.is_repeated(digit, shape_.first_radix);
         value = bin.mirrored(value);
         at = bin.stored();
@@ -141,8 +147,8 @@ void PassDraft::write_point(const Point& point, codegen::Complex value) {
     const Number scale = shape_.scales ? program_.real(fields_.scale) : 1;
     value = by_parts(value, {scale, scale * sign_of(side)});
     const codegen::Array array = program_.array(fields_.target, program_.real_type(), 2);
-    const Index element = own.place.target + at * program_.whole(fields_.target_stride, 1,
-                                                                 std::max<int64_t>(side.stride, 1));
+    const Index element = own.target + at * program_.whole(fields_.target_stride, 1,
+                                                           std::max<int64_t>(side.stride, 1));
     side.type.is_complex ? array.write_complex(element, value, is_wanted)
                          : array.write(element, value.re, is_wanted);
 }
@@ -162,11 +168,12 @@ codegen::Reader PassDraft::response_from(const std::function<Index(const Line&)>
 
 codegen::Ends PassDraft::array_ends() {
     return {
+        .lines = lines(),
         .read = [this](std::span<const Point> points) { return read_points(points); },
         .write = [this](const Point& at, const codegen::Complex& value) { write_point(at, value); },
         .before = {},
         .after = {},
-        .response = response_from([](const Line& own) { return own.place.response; })};
+        .response = response_from([](const Line& own) { return own.response; })};
 }
 
 // The twiddle of a butterfly's first point comes from two short tables, as in kernels::root_at().
@@ -183,7 +190,7 @@ Points PassDraft::twiddles(const Point& first, int64_t step, int count) {
     for (const LineAxis& axis : shape_.axes) {
         twists += (axis.extent - 1) * axis.step.twist;
     }
-    const Index twist = line(first.line).place.twist.within(0, twists - 1);
+    const Index twist = line(first.line).twist.within(0, twists - 1);
 
     codegen::Complex base{1, 0};
     if (const int64_t most = (twists - 1) * first.position.most(); most != 0) {

@@ -28,18 +28,15 @@ struct GeneratedArguments {
 
 class PassDraft {
 public:
-    struct Line {
-        LinePlace<codegen::Index> place;
-        // A last block may have more seats than lines. Those repeat the last line.
-        codegen::Condition exists;
-    };
+    using Line = LinePlace<codegen::Index>;
 
     // `fields` starts `all_fields`, which is as for codegen::Program.
     PassDraft(std::string_view stem, const PassShape& shape, const codegen::Schedule& schedule,
               const GeneratedArguments& fields, std::span<const std::byte> all_fields);
 
     [[nodiscard]] codegen::Program& program() { return program_; }
-    [[nodiscard]] int lines() const { return schedule_.lines; }
+    // Those of this block.
+    codegen::Index lines();
     Line line(const codegen::Index& within_block);
     // Of a point in the whole transform.
     codegen::Index position(const codegen::Point& point);
@@ -51,6 +48,7 @@ public:
     void write(codegen::Ends ends);
 
 private:
+    codegen::Index first_line();
     codegen::Points read_points(std::span<const codegen::Point> points);
     void write_point(const codegen::Point& point, codegen::Complex value);
     codegen::Number sign_of(const PassSide& side);

@@ -37,7 +37,7 @@ codegen::Points SegmentDraft::read(std::span<const codegen::Point> points) {
 }
 
 Index SegmentDraft::response_of(const transform::PassDraft::Line& line) {
-    return line.place.response +
+    return line.response +
            signal_.segment_of(line).channel * (spec_.taps_per_channel ? method_.length : 0);
 }
 
@@ -46,7 +46,7 @@ void SegmentDraft::write(const codegen::Point& point, const codegen::Complex& va
     const stream::SignalDraft::Segment segment = signal_.segment_of(line);
     const Index offset = draft_.position(point) - overlap_;
     const Index frame = (segment.number * unit_).within(0, tile_frames_) + offset;
-    const codegen::Condition is_good = line.exists & (Index(-1) < offset);
+    const codegen::Condition is_good = point.is_wanted & (Index(-1) < offset);
     write_frame(segment.channel, frame, value, is_good);
     if (is_paired(spec_)) {
         write_frame(segment.channel, frame + hop_, {value.im, 0}, is_good);

@@ -82,7 +82,7 @@ public:
             frame.channel * program_.whole(fields_.channel_stride, 0, max_size) +
             frame.number * program_.whole(fields_.row_stride, 0, INT32_MAX * spec_.bins()) +
             place_of(point.position);
-        const codegen::Condition is_wanted = line.exists & point.is_wanted;
+        const codegen::Condition is_wanted = point.is_wanted;
         if (kernel_measure(spec_) == kernels::Measure::Complex) {
             program_.array(fields_.target, program_.real_type(), 2)
                 .write_complex(element, value, is_wanted);
@@ -140,7 +140,7 @@ private:
         fusion.write = [&spec, is_copied](transform::PassDraft& draft,
                                           const FrameArguments& fields) {
             FrameDraft frames(draft, fields, spec, is_copied);
-            codegen::Ends ends;
+            codegen::Ends ends = draft.array_ends();
             ends.read = std::bind_front(&FrameDraft::read, &frames);
             ends.write = std::bind_front(&FrameDraft::write, &frames);
             draft.write(ends);

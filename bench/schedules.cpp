@@ -59,7 +59,7 @@ void add_entries(std::deque<Entry>& entries, const std::string& name, const Pass
                                [&](const auto& found) { all.push_back(found); });
     std::ranges::stable_sort(all, {}, &codegen::Schedule::seconds);
     std::erase_if(
-        all, [&, best = all[0].seconds](const auto& other) { return other.seconds > 1.6 * best; });
+        all, [&, best = all[0].seconds](const auto& other) { return other.seconds > 1.35 * best; });
     std::set<size_t> ranks{0};
     while (ranks.size() < std::min(count, all.size())) {
         const double share = std::pow(std::uniform_real_distribution<>()(random), 2);
@@ -86,7 +86,7 @@ void print(const Entry& entry, double milliseconds) {
         schedule.block.threads, schedule.block.resident, schedule.stages_source,
         schedule.stages_target, divide_up(job.lines, schedule.lines), tally.instructions,
         tally.arithmetic, tally.shared_turns, tally.table_turns, tally.global_turns[0],
-        tally.global_turns[1], tally.bytes, tally.split_sectors[0], tally.split_sectors[1],
+        tally.global_turns[1], tally.bytes, tally.mirrored_bytes, tally.split_sectors,
         tally.column_pieces[0], tally.column_pieces[1], tally.thread_instructions, tally.barriers,
         tally.held, tally.widest, tally.shared_bytes, 1e3 * schedule.seconds, milliseconds);
 }
@@ -158,12 +158,13 @@ int main(int count, char** arguments) try {
         }
     }
     compile_all(entries, contexts);
-    std::cout << "# bytes for each clock of a multiprocessor, and their clocks in a millisecond: "
-              << card.bytes_per_second / card.clock_hertz / card.multiprocessors << ' '
-              << card.clock_hertz * card.multiprocessors / 1e3 << '\n'
+    std::cout << "multiprocessors=" << card.multiprocessors << " clock_hertz=" << card.clock_hertz
+              << " bytes_per_second=" << card.bytes_per_second
+              << " double_slowness=" << card.double_slowness
+              << " card_shared_bytes=" << card.shared_bytes << '\n'
               << "pass,radices,rank,length,is_double,folding,is_chirped,lines,threads,resident,"
                  "stages_source,stages_target,blocks,instructions,arithmetic,shared_turns,"
-                 "table_turns,load_turns,store_turns,bytes,split_loads,split_stores,load_pieces,"
+                 "table_turns,load_turns,store_turns,bytes,mirrored_bytes,split_stores,load_pieces,"
                  "store_pieces,"
                  "thread_instructions,barriers,held,widest,shared_bytes,model,measured\n";
     first.plan(0, [&] { time_all(entries, first); });

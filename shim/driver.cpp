@@ -509,6 +509,11 @@ void allow_shared_memory(Function function, int bytes) {
                  CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes);
 }
 
+void prefer_shared_memory(Function function, int percent) {
+    GPUSHIP_CALL(table, cuFuncSetAttribute, function,
+                 CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, percent);
+}
+
 void launch(Function function, const Grid& grid, const void* arguments, Stream stream) {
     void* parameter = const_cast<void*>(arguments);
     GPUSHIP_CALL(table, cuLaunchKernel, function, static_cast<unsigned>(grid.blocks), 1, 1,

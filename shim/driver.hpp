@@ -162,6 +162,8 @@ void unload_module(Module module);
 Function find_function(Module module, const char* name);
 // A kernel may have 48 KiB without asking.
 void allow_shared_memory(Function function, int bytes);
+// The part of a multiprocessor's shared memory to set aside for it. The driver takes it as a hint.
+void prefer_shared_memory(Function function, int percent);
 
 struct Grid {
     int64_t blocks = 0;  // below 2^31

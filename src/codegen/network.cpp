@@ -115,9 +115,12 @@ void Network::twiddle(Butterfly& butterfly, bool is_again) {
         };
         twiddles_.emplace(stage, program_.add_table(stored_powers(count, low) * span, entry));
     }
-    // On its way back, a convolution would spill the twiddles of a large radix to keep them.
-    const Array table =
-        is_again && count > 16 ? twiddles_.at(stage).read_afresh() : twiddles_.at(stage);
+    // On its way back, a convolution would spill the twiddles of many points to keep them.
+    const int64_t held =
+        count * divide_up(schedule_.lines * schedule_.butterflies(stage), schedule_.block.threads);
+    const Array table = is_again && held * job_.complex_bytes() > 128
+                            ? twiddles_.at(stage).read_afresh()
+                            : twiddles_.at(stage);
     const Points factors = powers_from(
         {1, 0}, count, low, [&](int64_t row) { return table.read_complex(column + row * span); });
     std::ranges::transform(butterfly.values, factors, butterfly.values.begin(), std::multiplies());

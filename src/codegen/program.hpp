@@ -12,6 +12,9 @@ namespace gpuship::codegen {
 struct BlockShape {
     int threads = 32;
     int resident = 1;  // the blocks that a multiprocessor should hold, which limits the registers
+    // Of the most that a multiprocessor can have. Where the cache is the same memory, it gets the
+    // rest.
+    int shared_percent = 100;
 };
 
 class Program {

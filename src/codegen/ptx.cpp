@@ -59,7 +59,7 @@ std::string_view mnemonic_of(const Node& node) {
 
 class PtxWriter {
 public:
-    explicit PtxWriter(std::string& text) : text_(text) {}
+    PtxWriter(std::string& text, int capability) : text_(text), can_prefetch_(capability >= 75) {}
 
     void write(const Node& node) {
         switch (node.op) {
@@ -176,9 +176,12 @@ private:
             }
             put_all("@", guard, " ");
         }
+        // The rest of a line of the cache is wanted soon, by another instruction or block.
+        const bool prefetches = loads && node.space == Space::Global && can_prefetch_;
         put_all(loads ? "ld" : "st",
                 std::array{".global", ".global.nc", ".shared"}.at(static_cast<size_t>(node.space)),
-                second != nullptr ? ".v2" : "", suffix_of(node.element), " ");
+                prefetches ? ".L2::128B" : "", second != nullptr ? ".v2" : "",
+                suffix_of(node.element), " ");
         const auto put_values = [&] {
             second != nullptr ? put_all("{", first, ", ", second, "}") : put(first);
         };
@@ -198,6 +201,7 @@ private:
     }
 
     std::string& text_;
+    bool can_prefetch_;
     std::vector<int64_t> labels_;  // that the open branches jump to
 };
 
@@ -216,7 +220,7 @@ std::string ptx_of(const Program& program, int capability) {
         text += cat(".reg ", kind, "<", nodes.size(), ">;\n");
     }
     const std::vector<size_t> uses = program.graph().last_uses();
-    PtxWriter writer(text);
+    PtxWriter writer(text, capability);
     for (const Node& node : nodes) {
         if (uses[node.number] != 0) {
             writer.write(node);

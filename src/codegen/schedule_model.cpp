@@ -36,6 +36,8 @@ public:
         if (last != 0) {
             need_shared(schedule_.kept_points() * job_.complex_bytes());
         }
+        // Rows of an odd length, and their mirror images, meet in the banks more often.
+        tally_.shared_turns *= schedule_.folding == Folding::Hermitian && last != 0 ? 1.2 : 1;
         hold(entry);
         if (has_staged_target) {
             hold(exit);
@@ -142,6 +144,10 @@ private:
         const int width = is_halved_ && side.columns == 1 ? 2 : 1;
         add({tasks, 0, 0, 0, share / width * (side.columns > 1 ? 4 : 2) + 10});
         const bool is_folded = is_bins && schedule_.folding == Folding::Hermitian;
+        if (is_folded && !is_target && stage != 0 && side.columns == 1) {
+            tally_.mirrored_bytes =
+                static_cast<double>(2 * schedule_.lines * elements * side.element_bytes);
+        }
         count_global(is_target, is_folded && stage != 0 ? schedule_.kept(0) : tasks,
                      width * side.element_bytes, !is_folded);
         return false;
@@ -171,7 +177,7 @@ private:
         };
         tally_.bytes += bytes;
         tally_.global_turns.at(is_target ? 1 : 0) = touched(128);
-        tally_.split_sectors.at(is_target ? 1 : 0) = touched(32) - bytes / 32;
+        tally_.split_sectors = is_target ? touched(32) - bytes / 32 : 0;
         if (side.columns > 1) {
             tally_.column_pieces.at(is_target ? 1 : 0) =
                 bytes / static_cast<double>(run * element_bytes);
@@ -186,63 +192,94 @@ private:
     Tally tally_;
 };
 
-// The clocks for which one block keeps a multiprocessor, where `resident` of them share it.
-double block_clocks(const Job& job, const Card& card, const Tally& tally, double resident) {
-    const double bytes_per_clock = card.bytes_per_second / card.clock_hertz / card.multiprocessors;
+// The clocks for which one block keeps a multiprocessor, where `resident` of them share it. The
+// weights are from bench/fit_model.py, which has the same formula.
+double block_clocks(const Job& job, const Card& card, const Tally& tally, double resident,
+                    int threads) {
+    const int words = job.is_double ? 2 : 1;
+    // Memory is less orderly when more is under way at once.
+    const double crowding = 1 + 0.0989 * resident * tally.bytes / (256 * kibibyte) +
+                            0.101 * tally.held * words / 64 + 0.0962 * resident * threads / 1024;
+    const double bytes = 0.884 * tally.bytes + 0.0955 * tally.mirrored_bytes +
+                         32.6 * tally.split_sectors + 11.8 * tally.column_pieces[0] +
+                         25.8 * tally.column_pieces[1] + 0.319 * tally.global_turns[0] +
+                         2.35 * tally.global_turns[1];
     const double memory =
-        (1.12 * tally.bytes + 8 * tally.split_sectors[0] + 24 * tally.split_sectors[1] +
-         12 * tally.column_pieces[0] + 16 * tally.column_pieces[1]) /
-        bytes_per_clock;
+        crowding * bytes * card.clock_hertz * card.multiprocessors / card.bytes_per_second;
+
     // Volta, Turing and the large Pascal and Ampere chips have half as many floating-point units.
-    const int capability = card.capability;
-    const bool is_narrow = capability == 60 || (capability >= 70 && capability <= 80);
+    const bool is_narrow =
+        card.capability == 60 || (card.capability >= 70 && card.capability <= 80);
     const double slowness = (is_narrow ? 2 : 1) * (job.is_double ? card.double_slowness : 1);
-    const double issue = std::max(tally.instructions, tally.arithmetic * slowness) / 4;
-    const double cache =
-        tally.shared_turns + tally.table_turns + tally.global_turns[0] + tally.global_turns[1];
-    const double alone = 1500 + 60 * tally.barriers + 3 * tally.thread_instructions +
-                         tally.bytes / 80 + 0.5 * issue + 0.5 * cache;
-    // The slowest of them sets the pace, and one that comes near holds it up a little.
-    const auto fourth = [](double clocks) { return clocks * clocks * clocks * clocks; };
-    return std::sqrt(std::sqrt(fourth(memory) + fourth(1.1 * issue) + fourth(1.1 * cache) +
-                               fourth(alone / resident)));
+    // Long code misses its cache, and wide butterflies spill.
+    const double friction = 1 + 0.385 * tally.thread_instructions / 2000 +
+                            0.0715 * std::max(tally.widest * words - 64, 0) / 64;
+    const double issue =
+        0.654 * friction * std::max(tally.instructions, tally.arithmetic * slowness) / 4;
+
+    // Tables miss the cache when shared memory has taken its room.
+    const double fullness = std::min(
+        resident * static_cast<double>(tally.shared_bytes + kibibyte) / card.shared_bytes, 1.0);
+    const double cache = 1.08 * tally.shared_turns +
+                         (0.886 + 0.892 * fullness) * tally.table_turns +
+                         0.502 * tally.global_turns[0];
+
+    const double alone = 1430 + 199 * tally.barriers + 2.21 * tally.thread_instructions +
+                         0.0275 * tally.bytes + 0.992 * cache;
+    // The slowest of them sets the pace, and one that comes near holds it up a little. A card
+    // starts blocks no faster than at a fixed rate.
+    const auto cube = [](double clocks) { return clocks * clocks * clocks; };
+    return std::max(std::cbrt(cube(memory) + cube(issue) + cube(cache) + cube(alone / resident)),
+                    1.3 * card.multiprocessors);
 }
 
 }  // namespace
 
 Tally tally_of(const Job& job, const Schedule& schedule) { return Counter(job, schedule).count(); }
 
-bool estimate(const Job& job, const Card& card, Schedule& schedule) {
+void estimate(const Job& job, const Card& card, Schedule schedule,
+              const std::function<void(const Schedule&)>& use) {
     // More would take the driver over half a second to compile.
-    constexpr double most_instructions = 8000;
+    constexpr double most_instructions = 7000;
     const Tally tally = tally_of(job, schedule);
     // Fewer registers than these make the assembler spill.
-    const int numbers = std::max(tally.held + 12, tally.widest * 3 / 2 + 4) +
-                        (job.twists != 0 || schedule.is_chirped ? 8 : 0);
+    const int numbers =
+        std::max(tally.held + 12, tally.widest * 3 / 2 + 4) +
+        (job.twists != 0 || schedule.is_chirped || job.source.columns > 1 || job.target.columns > 1
+             ? 8
+             : 0);
     const int64_t registers = round_up((job.is_double ? 2 : 1) * numbers + 12, 8);
     if (registers > 256 || tally.shared_bytes > card.block_shared_bytes ||
         tally.thread_instructions > most_instructions) {
-        return false;
+        return;
     }
-    // Each quarter of a multiprocessor has 16,384 registers. Gaps take a little shared memory, and
-    // the driver 1 KiB for each block.
+    // Each quarter of a multiprocessor has 16,384 registers.
     const int threads = schedule.block.threads;
-    const int64_t resident = std::min(
-        {4 * (16'384 / warp / registers) / (threads / warp), int64_t{card.threads / threads},
-         std::max<int64_t>(card.shared_bytes / (tally.shared_bytes * 17 / 16 + kibibyte), 1),
-         int64_t{card.blocks}});
-    if (resident == 0) {
-        return false;
+    const int64_t most_blocks = std::min({4 * (16'384 / warp / registers) / (threads / warp),
+                                          int64_t{card.threads / threads}, int64_t{card.blocks}});
+    // Gaps take a little shared memory, and the driver 1 KiB for each block.
+    const int64_t block_bytes = tally.shared_bytes * 17 / 16 + kibibyte;
+    const double each = std::max(
+        static_cast<double>(divide_up(job.lines, schedule.lines)) / card.multiprocessors, 1.0);
+    int64_t tried = 0;
+    // Fewer blocks leave more of the same memory to the cache.
+    for (const int percent : {43, 71, 85, 100}) {
+        const int bytes = card.shared_bytes / 100 * percent;
+        const int64_t resident =
+            std::min(most_blocks, std::max<int64_t>(bytes / block_bytes, percent / 100));
+        if (resident > tried) {
+            schedule.block.resident = static_cast<int>(tried = resident);
+            schedule.block.shared_percent = std::min(
+                percent,
+                static_cast<int>(divide_up(100 * resident * block_bytes, card.shared_bytes)));
+            schedule.shared_room =
+                std::min(card.block_shared_bytes, bytes / schedule.block.resident - 1024);
+            schedule.seconds = each / card.clock_hertz *
+                               block_clocks(job, card, tally,
+                                            std::min(each, static_cast<double>(resident)), threads);
+            use(schedule);
+        }
     }
-    schedule.block.resident = static_cast<int>(resident);
-    schedule.shared_room =
-        std::min(card.block_shared_bytes, card.shared_bytes / schedule.block.resident - 1024);
-    const auto blocks = static_cast<double>(divide_up(job.lines, schedule.lines));
-    const double each = std::max(blocks / card.multiprocessors, 1.0);
-    schedule.seconds =
-        each * block_clocks(job, card, tally, std::min(each, static_cast<double>(resident))) /
-        card.clock_hertz;
-    return true;
 }
 
 }  // namespace gpuship::codegen

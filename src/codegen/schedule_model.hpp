@@ -1,8 +1,6 @@
 // The time that a card takes for a schedule, from what the driver says about the card.
 #pragma once
 
-#include <optional>
-
 #include "codegen/schedule.hpp"
 
 namespace gpuship::codegen {
@@ -27,9 +25,10 @@ struct Tally {
     double shared_turns = 0;
     double table_turns = 0;
     double bytes = 0;
+    double mirrored_bytes = 0;  // the same, if two far-apart instructions load parts of each line
+    double split_sectors = 0;   // stored, beyond those that the bytes would fill
     // Each of these has a figure for loads and one for stores.
     std::array<double, 2> global_turns{};
-    std::array<double, 2> split_sectors{};  // beyond those that the bytes would fill
     std::array<double, 2> column_pieces{};  // separate stretches of memory
     double thread_instructions = 0;
     double barriers = 0;
@@ -41,7 +40,9 @@ struct Tally {
 
 Tally tally_of(const Job& job, const Schedule& schedule);
 
-// Fills in the resident blocks, their room and the time. False if the block does not fit the card.
-bool estimate(const Job& job, const Card& card, Schedule& schedule);
+// Calls use(schedule) for each number of resident blocks that is worth a look, with their room and
+// the time filled in. There is none if the block does not fit the card.
+void estimate(const Job& job, const Card& card, Schedule schedule,
+              const std::function<void(const Schedule&)>& use);
 
 }  // namespace gpuship::codegen

@@ -205,9 +205,7 @@ private:
         for (int choice = 0; choice < sources * targets; ++choice) {
             schedule_.stages_source = choice % sources != 0;
             schedule_.stages_target = choice / sources != 0;
-            if (estimate(job_, card_, schedule_)) {
-                use_(schedule_);
-            }
+            estimate(job_, card_, schedule_, use_);
         }
     }
 

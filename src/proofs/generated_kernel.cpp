@@ -34,6 +34,9 @@ GeneratedKernel::GeneratedKernel(device::Context& context, const codegen::Progra
     if (grid_.shared_bytes > 48 * kibibyte) {
         driver::allow_shared_memory(function_, context.shared_limit());
     }
+    if (card.capability >= 70) {
+        driver::prefer_shared_memory(function_, program.block_shape().shared_percent);
+    }
     if (!program.table().empty()) {
         context.upload(table_.get(), program.table());
     }

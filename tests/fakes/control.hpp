@@ -56,6 +56,7 @@ struct Control {
     std::atomic<int> waiting{0};
 
     // What happened.
+    void (*on_compile)(const char* ptx) = nullptr;
     int64_t calls = 0;
     int64_t init_calls = 0;
     const char* fault_name = "";

@@ -287,6 +287,9 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
         if (function->module != nullptr && !is_usable(*function->module)) {
             return CUDA_ERROR_INVALID_HANDLE;
         }
+        if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) {
+            return value >= -1 && value <= 100 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+        }
         if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ||
             value > current_card().shared_bytes) {
             return CUDA_ERROR_INVALID_VALUE;

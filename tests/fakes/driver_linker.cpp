@@ -88,6 +88,9 @@ CUresult cuLinkAddData_v2(CUlinkState link, CUjitInputType type, void* data, siz
             const ImageHeader header{.capability = current_card().capability,
                                      .text_bytes = text.size()};
             ptx::parse(text, header.capability);
+            if (fake_control()->on_compile != nullptr) {
+                fake_control()->on_compile(text.data());
+            }
             link->image.assign(reinterpret_cast<const char*>(&header), sizeof header).append(text);
         } catch (const ptx::Fault& fault) {
             misuse(fault.what());

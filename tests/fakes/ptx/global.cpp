@@ -32,7 +32,7 @@ struct GlobalSpace {
 }  // namespace
 
 void list_global_accesses(Operations& table) {
-    for (const std::string stem : {"ld.global", "ld.global.nc"}) {
+    for (const std::string stem : {"ld.global", "ld.global.nc", "ld.global.L2::128B"}) {
         list_real_loads<GlobalSpace>(table, stem);
         table[stem + ".s16"] = {"R, [d]", load<GlobalSpace, int16_t, 1, int32_t>};
         table[stem + ".s8"] = {"R, [d]", load<GlobalSpace, int8_t, 1, int32_t>};

@@ -131,6 +131,7 @@ private:
                 return;
             case Op::Second:
             case Op::Barrier:
+            case Op::Fence:
             case Op::Nothing:
                 return;
             default:

@@ -61,6 +61,7 @@ enum class Op : uint8_t {
     Variable,
     Assign,  // the second input to the first
     Barrier,
+    Fence,
     Exit,
     If,
     Else,
@@ -120,6 +121,8 @@ public:
         append({Op::Assign, variable->type, {variable, value}});
     }
     void barrier() { step({Op::Barrier}); }
+    // The host sees the stores before it, and before a barrier before it, ahead of any after it.
+    void fence() { step({Op::Fence}); }
     // For all of a block's threads, or none.
     void exit() { step({Op::Exit}); }
 

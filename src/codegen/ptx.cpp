@@ -90,6 +90,8 @@ public:
                 return line("mov", suffix_of(node.type), " ", node.inputs[0], ", ", node.inputs[1]);
             case Op::Barrier:
                 return line("bar.sync 0");
+            case Op::Fence:
+                return line("membar.sys");
             case Op::Exit:
                 return line("ret");
             case Op::If:

@@ -81,6 +81,12 @@ struct Schedule {
     // Of one line.
     [[nodiscard]] int64_t butterflies(size_t stage) const { return kept_points() / kept(stage); }
 
+    // The neighbouring bins that neighbouring threads have in the last stage.
+    [[nodiscard]] int64_t bin_run(const Job& job) const {
+        return job.row_length != 0 ? job.row_length / radices.back()
+                                   : butterflies(radices.size() - 1);
+    }
+
     // Of the twiddles 1 to count - 1 of a butterfly, those below this and its multiples are loaded.
     // Each other is the product of two of them.
     [[nodiscard]] int low_powers(int count) const {

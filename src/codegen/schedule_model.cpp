@@ -83,7 +83,11 @@ private:
 
     void hold(size_t stage) {
         const bool is_real = stage == 0 && job_.kind == Kind::RealForward && !is_halved_;
-        const int points = rounds_of(schedule_.butterflies(stage)) * schedule_.radices[stage];
+        // The padding of Bluestein's method is not loaded.
+        const auto radix = static_cast<int>(schedule_.is_chirped
+                                                ? divide_up(core_.inputs, schedule_.butterflies(0))
+                                                : schedule_.radices[stage]);
+        const int points = rounds_of(schedule_.butterflies(stage)) * radix;
         tally_.held = std::max(tally_.held, is_real ? points : 2 * points);
     }
 
@@ -148,8 +152,10 @@ private:
             tally_.mirrored_bytes =
                 static_cast<double>(2 * schedule_.lines * elements * side.element_bytes);
         }
-        count_global(is_target, is_folded && stage != 0 ? schedule_.kept(0) : tasks,
-                     width * side.element_bytes, !is_folded);
+        const int64_t run = stage == 0  ? tasks
+                            : is_folded ? schedule_.kept(0)
+                                        : schedule_.bin_run(job_);
+        count_global(is_target, run, width * side.element_bytes, !is_folded);
         return false;
     }
 
@@ -243,19 +249,24 @@ void estimate(const Job& job, const Card& card, Schedule schedule,
     constexpr double most_instructions = 7000;
     const Tally tally = tally_of(job, schedule);
     // Fewer registers than these make the assembler spill.
-    const int numbers =
-        std::max(tally.held + 12, tally.widest * 3 / 2 + 4) +
-        (job.twists != 0 || schedule.is_chirped || job.source.columns > 1 || job.target.columns > 1
-             ? 8
-             : 0);
+    // A convolution keeps its twiddles for the way back.
+    const bool has_extras = job.twists != 0 || job.source.columns > 1 || job.target.columns > 1;
+    const int numbers = std::max(tally.held + 12, tally.widest * 3 / 2 + 4) +
+                        (schedule.is_chirped || job.kind == Kind::Convolution ? 16
+                         : has_extras                                         ? 8
+                                                                              : 0);
     const int64_t registers = round_up((job.is_double ? 2 : 1) * numbers + 12, 8);
     if (registers > 256 || tally.shared_bytes > card.block_shared_bytes ||
         tally.thread_instructions > most_instructions) {
         return;
     }
-    // Each quarter of a multiprocessor has 16,384 registers.
+    // Each quarter of a multiprocessor has 16,384 registers. A few spills are better than no block.
     const int threads = schedule.block.threads;
-    const int64_t most_blocks = std::min({4 * (16'384 / warp / registers) / (threads / warp),
+    const auto blocks_with = [&](int64_t each) {
+        return 4 * (16'384 / warp / each) / (threads / warp);
+    };
+    const bool spills = blocks_with(registers) == 0 && blocks_with(registers * 3 / 4) != 0;
+    const int64_t most_blocks = std::min({spills ? 1 : blocks_with(registers),
                                           int64_t{card.threads / threads}, int64_t{card.blocks}});
     // Gaps take a little shared memory, and the driver 1 KiB for each block.
     const int64_t block_bytes = tally.shared_bytes * 17 / 16 + kibibyte;
@@ -274,7 +285,7 @@ void estimate(const Job& job, const Card& card, Schedule schedule,
                 static_cast<int>(divide_up(100 * resident * block_bytes, card.shared_bytes)));
             schedule.shared_room =
                 std::min(card.block_shared_bytes, bytes / schedule.block.resident - 1024);
-            schedule.seconds = each / card.clock_hertz *
+            schedule.seconds = (spills ? 1.15 : 1) * each / card.clock_hertz *
                                block_clocks(job, card, tally,
                                             std::min(each, static_cast<double>(resident)), threads);
             use(schedule);

@@ -99,6 +99,11 @@ private:
                     schedule_.column_stages = down.radices.size();
                     std::ranges::copy(along.radices, std::back_inserter(schedule_.radices));
                     try_blocks();
+                    if (along.radices.front() != along.radices.back()) {
+                        std::reverse(schedule_.radices.begin() + std::ssize(down.radices),
+                                     schedule_.radices.end());
+                        try_blocks();
+                    }
                 }
             }
         }
@@ -156,7 +161,9 @@ private:
                 try_lines(lines);
             }
         } else {
-            try_lines(1);
+            for (int64_t lines = 1; lines == 1 || (lines <= 4 && lines * tasks <= 320); ++lines) {
+                try_lines(lines);
+            }
             for (const int64_t threads : {32, 64, 128, 256}) {
                 try_lines(threads / tasks);
             }
@@ -195,7 +202,8 @@ private:
                 return schedule_.folding == Folding::Hermitian;
             }
             const bool is_swept = job_.kind == with_bins && schedule_.folding == Folding::Halved;
-            return !is_swept && schedule_.butterflies(stage) < 16;
+            return !is_swept &&
+                   (stage == 0 ? schedule_.butterflies(0) : schedule_.bin_run(job_)) < 16;
         };
         const size_t last = schedule_.is_chirped || schedule_.folding == Folding::Hermitian
                                 ? 0

@@ -27,6 +27,7 @@ struct Tile {
     kernels::Signal input;
     device::View output;                // where the card can reach it
     std::byte* next_history = nullptr;  // null unless the operation's kernel is to write it
+    transfer::Flow* flow = nullptr;
 };
 
 // How one call is cut.
@@ -67,6 +68,7 @@ public:
                               job.output.shape.packed_bytes());
         }
         Tile tile;
+        tile.flow = &flow;
         for (; tile.first_group < spec_.groups; tile.first_group += tile.groups) {
             tile.groups = std::min(tiling.tile_groups, spec_.groups - tile.first_group);
             for (tile.first_step = 0; tile.first_step < tiling.steps;

@@ -1,11 +1,16 @@
 #include "transfer/flow.hpp"
 
+#include <chrono>
+
 #include "core/numbers.hpp"
 
 namespace gpuship::transfer {
 namespace {
 
 constexpr int64_t mapped_alignment = 16;
+// At the end of the mapped part of the download ring.
+constexpr int64_t most_flags = 64;
+constexpr int64_t flag_bytes = most_flags * int64_t{sizeof(float)};
 
 device::View packed_at(std::byte* data, const device::View& array) {
     return {data, array.shape.packed(), device::Memory::Device, false};
@@ -84,11 +89,41 @@ PieceBuffers::Slot& Flow::advance(PieceBuffers& buffers) {
 void Flow::map_if_small(int64_t input_bytes, int64_t output_bytes) {
     constexpr int64_t most_bytes = 128 * kibibyte;
     // Each fetch is aligned, which may take a little more.
-    const int64_t bytes = std::max(input_bytes + 16 * mapped_alignment, output_bytes);
+    const int64_t bytes = std::max(input_bytes + 16 * mapped_alignment, output_bytes + flag_bytes);
     if (staging_ != nullptr && std::max(input_bytes, output_bytes) <= most_bytes &&
         bytes <= staging_->mapped_bytes()) {
         mapped_input_ = staging_->upload_ring();
     }
+}
+
+float* Flow::flags_for(int64_t blocks) {
+    if (mapped_input_ == nullptr || blocks == 0 || blocks > most_flags) {
+        return nullptr;
+    }
+    flags_ = {
+        reinterpret_cast<float*>(staging_->download_ring() + staging_->mapped_bytes() - flag_bytes),
+        static_cast<size_t>(blocks)};
+    std::ranges::fill(flags_, 0.0F);
+    return flags_.data();
+}
+
+// It gives up soon, since the stream may have other work first, or the card may have failed.
+bool Flow::sees_flags() const {
+    if (flags_.empty()) {
+        return false;
+    }
+    // Windows holds a launch back until it is asked about.
+    context_.submit(work_);
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(40);
+    for (const volatile float& flag : flags_) {
+        while (flag == 0) {
+            if (std::chrono::steady_clock::now() > deadline) {
+                return false;
+            }
+        }
+    }
+    std::atomic_thread_fence(std::memory_order_acquire);
+    return true;
 }
 
 device::View Flow::fetch(PieceBuffers& buffers, const device::View& array) {
@@ -178,7 +213,9 @@ void Flow::finish(bool is_host_call) {
     send_delivery();
     staging_->drain();
     // The work waited for every upload, so their stream is done too.
-    driver::synchronize(work_);
+    if (!sees_flags()) {
+        driver::synchronize(work_);
+    }
     if (overlapped_) {
         driver::synchronize(down_);
     }

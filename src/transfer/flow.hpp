@@ -58,6 +58,10 @@ public:
     // copies if all that it will fetch, and its one delivery, are small. Call it first.
     void map_if_small(int64_t input_bytes, int64_t output_bytes);
 
+    // For the last launch of a mapped job, whose `blocks` each set a flag to 1 when they are done.
+    // Watching those is quicker than waiting for the stream. Null if the job cannot have them.
+    float* flags_for(int64_t blocks);
+
     // These give the array on the device: itself if it is there, else packed in `buffers`.
     device::View fetch(PieceBuffers& buffers, const device::View& array);
     device::View provide(PieceBuffers& buffers, const device::View& array);
@@ -77,6 +81,7 @@ public:
 private:
     PieceBuffers::Slot& advance(PieceBuffers& buffers);
     void send_delivery();
+    [[nodiscard]] bool sees_flags() const;
     void mark(const device::Event& event, driver::Stream stream) const;
     void await(driver::Stream stream, const device::Event& event) const;
 
@@ -91,6 +96,7 @@ private:
     PieceBuffers::Slot* delivery_slot_ = nullptr;
     device::View delivery_;
     std::byte* mapped_input_ = nullptr;  // room for the next fetch, if the job is mapped
+    std::span<float> flags_;
 };
 
 }  // namespace gpuship::transfer

@@ -5,6 +5,7 @@
 #include "ops/filter/method.hpp"
 #include "proofs/proofs.hpp"
 #include "stream/cutter.hpp"
+#include "transfer/flow.hpp"
 #include "transform/block_proofs.hpp"
 #include "transform/tables.hpp"
 
@@ -19,6 +20,7 @@ struct TileJob {
     int64_t position = 0;  // the stream's frames before the call's
     bool follows = false;  // whether it continues this engine's last tile
     driver::Stream stream = nullptr;
+    transfer::Flow* flow = nullptr;
 
     [[nodiscard]] int64_t channels() const { return job.channels.value; }
 };

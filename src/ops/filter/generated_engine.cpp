@@ -47,11 +47,6 @@ private:
         shape.target = shape.source;
         shape.axes[0].step.target = shape.axes[0].step.source;
         shape.extra_work = 6;
-        if (spec.block_frames != 0) {
-            shape.usual_batch = std::min(
-                tile_rows(), spec.input.channels *
-                                 std::min(divide_up(spec.block_frames, method.unit), tile_rows()));
-        }
         if (!is_long_) {
             return {{shape}, {method.length}};
         }
@@ -102,10 +97,14 @@ private:
                 program.block() < program.whole(fields.working_blocks, 0, INT32_MAX);
             when(!has_lines, [&] {
                 segments.save_history();
+                segments.raise_flag();
                 program.graph().exit();
             });
         }
         draft.write(ends);
+        if (is_one_launch()) {
+            segments.raise_flag();
+        }
     }
 
     // One line of `length`, and a block that saves some history.
@@ -142,6 +141,10 @@ private:
             job.next_history == nullptr
                 ? 0
                 : divide_up(tile.channels() * history_length(spec), threads_);
+        if (is_one_launch()) {
+            arguments.flags = tile.flow->flags_for(arguments.working_blocks + saving_blocks);
+            arguments.has_flags = arguments.flags != nullptr ? 1 : 0;
+        }
         for (const Pass& pass : passes_) {
             auto* target =
                 &pass == &passes_.back() ? static_cast<std::byte*>(job.kept.target) : rows_;

@@ -176,7 +176,8 @@ private:
                 .first_channel = tile.first_group,
                 .frames = tile.steps,
                 .position = job.position,
-                .stream = job.stream};
+                .stream = job.stream,
+                .flow = tile.flow};
     }
 
     device::Context& context_;

@@ -95,10 +95,8 @@ Method builtin_method(const Spec& spec, int shared_limit) {
     // multiprocessor holds only one block.
     const int64_t half_useful = std::max<int64_t>(power_of_two_from(2 * spec.overlap()), 8192);
     const bool is_tight = spec.overlap() <= 4096 || spec.overlap() > 1 << 20;
-    // A few lines leave the card idle whatever their length, and 2048 has the quickest kernel.
     const int64_t wanted =
-        length_for_block(spec, is_tight ? std::min(longest, half_useful) : longest,
-                         spec.input.channels <= 2 ? 2048 : 256);
+        length_for_block(spec, is_tight ? std::min(longest, half_useful) : longest, 256);
     if (const std::optional<Method> fused = fused_method(spec, wanted, shared_limit)) {
         return *fused;
     }
@@ -113,6 +111,18 @@ Method builtin_method(const Spec& spec, int shared_limit) {
     return overlap_save(spec, Algorithm::Long,
                         wanted == longest ? std::max(most_length / step * step, wanted) : wanted,
                         stream::channels_together(spec) != 1);
+}
+
+// A block of a few segments leaves the card idle, and waits for the slowest. Shorter ones are done
+// sooner, as long as half of each is good.
+std::optional<Method> short_segments(const Spec& spec, const Method& method) {
+    constexpr int64_t most_samples = 16'384;
+    const int64_t length = power_of_two_from(std::max<int64_t>(2 * spec.overlap(), 512));
+    if (method.algorithm != Algorithm::Fused || method.copies || length >= method.length ||
+        spec.block_frames == 0 || spec.block_frames > most_samples / spec.input.channels) {
+        return std::nullopt;
+    }
+    return overlap_save(spec, Algorithm::Fused, length);
 }
 
 // A plan that expects short blocks is also ready for ones as long as its taps. Then half of each
@@ -133,6 +143,10 @@ Methods cufft_methods(const Spec& spec) { return for_any_call(spec, cufft_method
 Methods builtin_methods(const Spec& spec, int shared_limit) {
     Methods methods = for_any_call(
         spec, [&](const Spec& expected) { return builtin_method(expected, shared_limit); });
+    if (const std::optional<Method> shorter =
+            short_segments(spec, methods.brief.value_or(methods.usual))) {
+        methods.brief = shorter;
+    }
     if (spec.block_frames == 0 && methods.usual.algorithm == Algorithm::Long) {
         methods.brief = partitioned_method(spec);
     }

@@ -93,4 +93,16 @@ void SegmentDraft::save_history() {
                : history.write(number, value.re, parts.quotient < channels);
 }
 
+void SegmentDraft::raise_flag() {
+    if (spec_.has_host_side()) {
+        when(Index(0) < program_.whole(fields_.has_flags, 0, 1), [&] {
+            program_.graph().barrier();
+            when(program_.thread() < 1, [&] {
+                program_.graph().fence();
+                program_.array(fields_.flags, codegen::Type::F32, 1).write(program_.block(), 1);
+            });
+        });
+    }
+}
+
 }  // namespace gpuship::filter

@@ -23,6 +23,9 @@ struct SegmentArguments : transform::GeneratedArguments {
     void* next_history = nullptr;
     int64_t history_start = 0;
     int32_t working_blocks = 0;
+    // From transfer::Flow::flags_for().
+    int32_t has_flags = 0;
+    void* flags = nullptr;
 };
 
 // The samples of a channel that a stream keeps, as stream::History has them.
@@ -40,6 +43,8 @@ public:
     codegen::Index response_of(const transform::PassDraft::Line& line);
     // One sample for each thread of the blocks that have no lines.
     void save_history();
+    // The last that a block does.
+    void raise_flag();
 
 private:
     void write_frame(const codegen::Index& channel, const codegen::Index& frame,

@@ -8,31 +8,28 @@
 namespace gpuship::codegen {
 namespace {
 
-template <typename T>
-double number_at(const std::byte* place) {
-    T value{};
-    std::memcpy(&value, place, sizeof value);
-    return static_cast<double>(value);
-}
-
-double number_at(const std::byte* place, Type type) {
+// Calls use(a number of the type that memory has).
+template <typename Use>
+void with_type(Type type, const Use& use) {
     switch (type) {
         case Type::F32:
-            return number_at<float>(place);
+            return use(float{});
         case Type::F64:
-            return number_at<double>(place);
+            return use(double{});
         case Type::I32:
-            return number_at<int32_t>(place);
+            return use(int32_t{});
         case Type::I64:
-            return number_at<int64_t>(place);
+            return use(int64_t{});
         case Type::I16:
-            return number_at<int16_t>(place);
+            return use(int16_t{});
         case Type::I8:
-            return number_at<int8_t>(place);
+            return use(int8_t{});
         default:
-            return number_at<uint8_t>(place);
+            return use(uint8_t{});
     }
 }
+
+constexpr size_t warp_threads = 32;
 
 uint64_t low_bits(double whole) { return static_cast<uint32_t>(static_cast<int64_t>(whole)); }
 
@@ -86,8 +83,14 @@ private:
     void map(const Node& node, const Function& function) {
         const double *first = input(node, 0), *second = input(node, 1), *third = input(node, 2);
         double* const result = result_of(node);
-        for (size_t thread = 0; thread < threads_; ++thread) {
-            result[thread] = function(first[thread], second[thread], third[thread]);
+        // Compilers make vector code of a whole warp, through an array that nothing else can alias.
+        for (size_t start = 0; start < threads_; start += warp_threads) {
+            std::array<double, warp_threads> part;
+            for (size_t lane = 0; lane < warp_threads; ++lane) {
+                part[lane] =
+                    function(first[start + lane], second[start + lane], third[start + lane]);
+            }
+            std::memcpy(result + start, part.data(), sizeof part);
         }
     }
 
@@ -97,7 +100,10 @@ private:
             case Op::Constant:
                 return fill(is_real(node.type) ? node.real : static_cast<double>(node.offset));
             case Op::Parameter:
-                return fill(number_at(arguments_ + node.offset, node.type));
+                return with_type(node.type, [&](auto number) {
+                    std::memcpy(&number, arguments_ + node.offset, sizeof number);
+                    fill(static_cast<double>(number));
+                });
             case Op::Thread:
                 std::generate_n(result_of(node), threads_, [next = 0]() mutable { return next++; });
                 return;
@@ -108,7 +114,8 @@ private:
                 return fill(0);
             case Op::Load:
             case Op::Store:
-                return access(node);
+                return with_type(node.element,
+                                 [&](auto element) { access<decltype(element)>(node); });
             case Op::Assign:
                 for (size_t thread = 0; thread < threads_; ++thread) {
                     double& variable = columns_[node.inputs[0]->number][thread];
@@ -181,45 +188,54 @@ private:
     }
 
     std::byte* locate(int64_t address, int64_t bytes, bool is_shared) {
-        using Bytes = std::span<const std::byte>;
-        for (const Bytes space : {is_shared ? Bytes(shared_) : table_, Bytes(memory_)}) {
-            const int64_t offset =
-                address - (is_shared ? 0 : reinterpret_cast<intptr_t>(space.data()));
-            if (offset >= 0 && offset + bytes <= std::ssize(space)) {
-                return const_cast<std::byte*>(space.data()) + offset;
-            }
+        const auto is_within = [&](int64_t offset, std::span<const std::byte> space) {
+            return offset >= 0 && offset + bytes <= std::ssize(space);
+        };
+        const auto offset_in = [&](std::span<const std::byte> space) {
+            return address - reinterpret_cast<intptr_t>(space.data());
+        };
+        if (is_shared && is_within(address, shared_)) {
+            return shared_.data() + address;
         }
-        throw std::logic_error("a generated kernel leaves its memory in its test");
+        if (!is_shared && is_within(offset_in(table_), table_)) {
+            return const_cast<std::byte*>(table_.data()) + offset_in(table_);
+        }
+        if (is_shared || !is_within(offset_in(memory_), memory_)) {
+            throw std::logic_error("a generated kernel leaves its memory in its test");
+        }
+        return memory_.data() + offset_in(memory_);
     }
 
+    template <typename Element>
     void access(const Node& node) {
-        const bool is_shared = node.space == Space::Shared;
-        const int64_t bytes = bytes_of(node.element);
-        const double *addresses = input(node, 0), *guards = input(node, 1);
-        const auto for_each_thread = [&](int64_t part, const auto& use) {
-            for (size_t thread = 0; thread < threads_; ++thread) {
-                if (guards[thread] * masks_.back()[thread] != 0) {
-                    const int64_t address =
-                        static_cast<int64_t>(addresses[thread]) + node.offset + part * bytes;
-                    use(thread, locate(address, bytes, is_shared));
+        const bool loads = node.op == Op::Load;
+        const Value second = loads ? node.second : node.inputs[3];
+        const size_t count = second != nullptr ? 2 : 1;
+        std::array<double*, 2> columns{};
+        for (size_t part = 0; part < count; ++part) {
+            const Value value = part == 1 ? second : loads ? &node : node.inputs[2];
+            columns[part] = loads ? result_of(*value) : columns_[value->number].data();
+        }
+        const double *addresses = input(node, 0), *guards = input(node, 1),
+                     *mask = masks_.back().data();
+        for (size_t thread = 0; thread < threads_; ++thread) {
+            std::byte* const place =
+                guards[thread] * mask[thread] == 0
+                    ? nullptr
+                    : locate(static_cast<int64_t>(addresses[thread]) + node.offset,
+                             static_cast<int64_t>(count * sizeof(Element)),
+                             node.space == Space::Shared);
+            for (size_t part = 0; part < count; ++part) {
+                Element element{};
+                if (loads) {
+                    if (place != nullptr) {
+                        std::memcpy(&element, place + part * sizeof element, sizeof element);
+                    }
+                    columns[part][thread] = static_cast<double>(element);
+                } else if (place != nullptr) {
+                    element = static_cast<Element>(columns[part][thread]);
+                    std::memcpy(place + part * sizeof element, &element, sizeof element);
                 }
-            }
-        };
-        for (const size_t part : {0U, 1U}) {
-            if (const Value loaded = part == 0 ? &node : node.second;
-                node.op == Op::Load && loaded != nullptr) {
-                double* const result = result_of(*loaded);
-                std::fill_n(result, threads_, 0);
-                for_each_thread(static_cast<int64_t>(part), [&](size_t thread, std::byte* place) {
-                    result[thread] = number_at(place, node.element);
-                });
-            } else if (node.inputs.at(2 + part) != nullptr) {
-                const double* const values = input(node, 2 + part);
-                for_each_thread(static_cast<int64_t>(part), [&](size_t thread, std::byte* place) {
-                    const auto narrow = static_cast<float>(values[thread]);
-                    node.element == Type::F32 ? std::memcpy(place, &narrow, sizeof narrow)
-                                              : std::memcpy(place, values + thread, sizeof(double));
-                });
             }
         }
     }

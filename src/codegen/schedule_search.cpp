@@ -37,8 +37,15 @@ void add_radix_sets(std::vector<RadixSet>& sets, int64_t length, bool is_double)
             const Radices found = radices.empty() ? Radices{1} : radices;
             sets.push_back({found, rough_cost(found, length, is_double)});
         }
-        for (size_t index = from; index < divisors.size() && radices.size() < most_stages - 1;
-             ++index) {
+        for (size_t index = from; index < divisors.size() && rest != 1; ++index) {
+            // No later radix is larger, and the last stage is left for a second axis.
+            int64_t reach = 1;
+            for (size_t stage = radices.size(); stage + 1 < most_stages; ++stage) {
+                reach *= divisors[index];
+            }
+            if (reach < rest) {
+                return;
+            }
             // Two radices whose product is small are better as one.
             if (rest % divisors[index] == 0 &&
                 (radices.empty() || radices.back() * divisors[index] > 12)) {

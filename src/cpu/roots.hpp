@@ -1,10 +1,10 @@
 // The powers of exp(-2 pi i / order) in double, each from one product of two short tables.
 #pragma once
 
-#include <cmath>
 #include <complex>
 #include <vector>
 
+#include "core/powers.hpp"
 #include "kernels/transform/butterflies.hpp"
 
 namespace gpuship::cpu {
@@ -12,7 +12,9 @@ namespace gpuship::cpu {
 class Roots {
 public:
     explicit Roots(int64_t order)
-        : order_(order), fine_(static_cast<int64_t>(std::sqrt(static_cast<double>(order))) + 1) {
+        : order_(order),
+          fine_bits_(bits_of(power_of_two_from(order)) / 2),
+          fine_(int64_t{1} << fine_bits_) {
         // The fine roots are kept less one, which keeps the product's rounding out of the result.
         for (int64_t index = 0; index < fine_; ++index) {
             table_.push_back(kernels::unit_root(index, order) - kernels::Complex128{1, 0});
@@ -23,9 +25,9 @@ public:
     }
 
     [[nodiscard]] kernels::Complex128 exact(int64_t exponent) const {
-        exponent %= order_;
-        const auto coarse = table_[static_cast<size_t>(fine_ + exponent / fine_)];
-        return coarse + coarse * table_[static_cast<size_t>(exponent % fine_)];
+        exponent = exponent < order_ ? exponent : exponent % order_;
+        const auto coarse = table_[static_cast<size_t>(fine_ + (exponent >> fine_bits_))];
+        return coarse + coarse * table_[static_cast<size_t>(exponent & (fine_ - 1))];
     }
 
     template <typename Real>
@@ -36,6 +38,7 @@ public:
 
 private:
     int64_t order_;
+    int fine_bits_;
     int64_t fine_;
     std::vector<kernels::Complex128> table_;
 };

@@ -144,11 +144,12 @@ private:
         }
         const GeneratedArguments arguments =
             recipe.is_chirped ? add_chirp_tables(recipe) : GeneratedArguments{};
-        for (const PassShape& shape : recipe.passes) {
+        for (size_t index = 0; index < recipe.passes.size(); ++index) {
+            const PassShape& shape = recipe.passes[index];
             const GeneratedPass<> pass(list_.tables(), shape,
-                                       schedule_for(shape, card_, candidate_ / choices));
-            list_.add(&shape == &recipe.passes.front() ? job.source.store : middle,
-                      &shape == &recipe.passes.back() ? job.target.store : middle, shape.scales,
+                                       recipe.schedule_of(index, card_, candidate_ / choices));
+            list_.add(index == 0 ? job.source.store : middle,
+                      index + 1 == recipe.passes.size() ? job.target.store : middle, shape.scales,
                       [=](const Operands& operands) { pass(operands, arguments); });
         }
         is_scaled_ = true;

@@ -185,6 +185,7 @@ void consider(std::vector<Recipe>& ranked, Recipe recipe, const codegen::Card& c
             return;
         }
         recipe.seconds += schedules[0].seconds + launch_seconds;
+        recipe.schedules.push_back(schedules[0]);
     }
     const auto place = std::ranges::upper_bound(ranked, recipe.seconds, {}, &Recipe::seconds);
     ranked.insert(place, std::move(recipe));
@@ -277,6 +278,10 @@ std::vector<Recipe> rank_recipes(const Whole& whole, const codegen::Card& card) 
         std::ranges::stable_sort(ranked, {}, &Recipe::seconds);
     }
     return ranked;
+}
+
+codegen::Schedule Recipe::schedule_of(size_t pass, const codegen::Card& card, size_t rank) const {
+    return rank == 0 && passes.size() == 1 ? schedules[0] : schedule_for(passes[pass], card, rank);
 }
 
 codegen::Schedule schedule_for(const PassShape& shape, const codegen::Card& card, size_t rank) {

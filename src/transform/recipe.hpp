@@ -23,6 +23,11 @@ struct Recipe {
     int64_t middle_length = 0;
     bool is_chirped = false;  // Bluestein's method, with a convolution of the middle's length
     double seconds = 0;       // by the model
+    std::vector<codegen::Schedule> schedules{};  // that it was judged by
+
+    // A pass's best schedule, or the one that is `rank` places behind it.
+    [[nodiscard]] codegen::Schedule schedule_of(size_t pass, const codegen::Card& card,
+                                                size_t rank) const;
 };
 
 // The quickest first, and at least one unless the lines have rows.

@@ -250,7 +250,11 @@ std::vector<Recipe> rank_recipes(const Whole& whole, const codegen::Card& card) 
     const PassShape& shape = whole.shape;
     std::vector<Recipe> ranked;
     consider(ranked, {{shape}, {shape.length}}, card);
-    if (shape.row_length != 0) {
+    // Several passes may need a workspace, and callers of cuFFT's interface count on having none
+    // for a short line.
+    const bool is_short =
+        shape.length <= 4096 && !ranked.empty() && !ranked[0].schedules[0].is_chirped;
+    if (shape.row_length != 0 || is_short) {
         return ranked;
     }
     // No pass is quicker than a copy, so more are tried only where that leaves them a chance.

@@ -5,6 +5,7 @@
 #include "codegen/program.hpp"
 #include "core/log.hpp"
 #include "device/context.hpp"
+#include "proofs/record.hpp"
 
 namespace gpuship::proofs {
 
@@ -51,6 +52,9 @@ auto generated_if_possible(Spec spec, const Make& make) {
         if (spec.is_quick || (error.status != GPU_ERROR_DEVICE_UNSUPPORTED &&
                               error.status != GPU_ERROR_WRONG_RESULT)) {
             throw;
+        }
+        if (error.status == GPU_ERROR_DEVICE_UNSUPPORTED) {
+            note_refusal(error);
         }
         log(GPU_LOG_WARNING, "A plan will use the precompiled kernels, which may be slower. ",
             error.message());

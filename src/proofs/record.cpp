@@ -13,6 +13,7 @@ struct Record {
     std::mutex mutex;
     std::set<std::tuple<int, std::string, int64_t>> passed;
     std::set<WrongKernel> wrong;
+    Problem first_refusal;
 };
 
 }  // namespace
@@ -61,6 +62,20 @@ std::set<std::string> right_kernels(int ordinal) {
         }
     }
     return names;
+}
+
+void note_refusal(const Error& error) {
+    auto& record = immortal<Record>();
+    const std::lock_guard lock(record.mutex);
+    if (!record.first_refusal) {
+        record.first_refusal = error;
+    }
+}
+
+Problem first_refusal() {
+    auto& record = immortal<Record>();
+    const std::lock_guard lock(record.mutex);
+    return record.first_refusal;
 }
 
 }  // namespace gpuship::proofs

@@ -27,4 +27,8 @@ std::set<WrongKernel> wrong_kernels();
 // Those that have passed on a card, and never failed.
 std::set<std::string> right_kernels(int ordinal);
 
+// Plans do without a kernel that the driver will not compile, so the self-test asks for this.
+void note_refusal(const Error& error);
+Problem first_refusal();
+
 }  // namespace gpuship::proofs

@@ -6,10 +6,10 @@
 
 namespace gpuship::diagnostics {
 
-std::vector<ops::SpreadJob> jobs_of(const ops::SelfTest& operation) {
+std::vector<ops::SpreadJob> jobs_of(const ops::SelfTest& operation, bool is_quick) {
     constexpr int random_rounds = 8;
     std::vector<ops::SpreadJob> jobs;
-    std::array spreads = {ops::Spread(false), ops::Spread(true)};
+    std::array spreads = {ops::Spread(false, is_quick), ops::Spread(true, is_quick)};
     for (int round = 0; round <= random_rounds; ++round) {
         const auto add = round == 0 ? operation.add_fixed_jobs : operation.add_random_jobs;
         for (ops::Spread& spread : spreads) {
@@ -20,6 +20,19 @@ std::vector<ops::SpreadJob> jobs_of(const ops::SelfTest& operation) {
         }
     }
     return jobs;
+}
+
+// Each step is the golden section of the list. So the sample follows none of its periods, and is
+// spread out even if only its start is run.
+std::vector<ops::SpreadJob> sample_of(std::vector<ops::SpreadJob> jobs, size_t count) {
+    std::vector<ops::SpreadJob> sample;
+    ptrdiff_t place = 0;
+    while (sample.size() < count && !jobs.empty()) {
+        place = (place + std::ssize(jobs) * 618 / 1000) % std::ssize(jobs);
+        sample.push_back(std::move(jobs[static_cast<size_t>(place)]));
+        jobs.erase(jobs.begin() + place);
+    }
+    return sample;
 }
 
 Comparer::Comparer(ops::SharedContext card)

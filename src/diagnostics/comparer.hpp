@@ -9,7 +9,9 @@ namespace gpuship::diagnostics {
 inline constexpr std::array operations = {GPUSHIP_OPERATIONS(GPUSHIP_SELF_TEST_OF)};
 
 // Those that are there for the sake of some kernel come first.
-std::vector<ops::SpreadJob> jobs_of(const ops::SelfTest& operation);
+std::vector<ops::SpreadJob> jobs_of(const ops::SelfTest& operation, bool is_quick);
+// `count` of them, from all over the list.
+std::vector<ops::SpreadJob> sample_of(std::vector<ops::SpreadJob> jobs, size_t count);
 
 class Comparer {
 public:

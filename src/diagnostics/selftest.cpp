@@ -58,13 +58,12 @@ private:
     Problem first_failure_;
 };
 
-void check_answer(const ops::SelfTest& operation, const std::shared_ptr<device::Context>& context,
-                  int32_t backend, Json& json) {
-    const double error = operation.known_answer(context, backend);
+void check_answer(const ops::SelfTest& operation, device::Context& context, double error,
+                  Json& json) {
     json["error"] = error;
     if (!(error <= known_answer_tolerance)) {
         throw Error(GPU_ERROR_WRONG_RESULT,
-                    cat("The ", context->device().facts().name, " gave a wrong answer in the ",
+                    cat("The ", context.device().facts().name, " gave a wrong answer in the ",
                         operation.name, " test; its relative error is ", error_text(error)));
     }
 }
@@ -121,23 +120,22 @@ std::shared_ptr<device::Context> check_answers(Run& run) {
         return nullptr;
     }
     for_each_backend([&](const ops::SelfTest& operation, int32_t backend, const char* name) {
-        run.check(operation.name, name,
-                  [&](Json& json) { check_answer(operation, context, backend, json); });
+        run.check(operation.name, name, [&](Json& json) {
+            check_answer(operation, *context, operation.known_answer(context, backend), json);
+        });
     });
     return context;
 }
 
 // A shape that fails does not stop the rest, but a slow machine does.
-void check_shapes(Comparer& comparer, const ops::SelfTest& operation, int32_t backend, Json& json) {
-    const std::vector<ops::SpreadJob> shapes = jobs_of(operation);
-    // cuFFT compiles for each new length, which takes up to a second. So it gets a sample.
-    const size_t step = backend == GPU_BACKEND_VENDOR && &operation == &fft::self_test ? 7 : 1;
-    const double deadline = platform::clock_seconds() + (backend == GPU_BACKEND_VENDOR ? 5 : 6);
+void compare_shapes(Comparer& comparer, const ops::SelfTest& operation, int32_t backend,
+                    const std::vector<ops::SpreadJob>& shapes, double seconds, Json& json) {
+    const double deadline = platform::clock_seconds() + seconds;
     Problem first_failure;
     double worst = 0;
     size_t count = 0;
-    for (; count * step < shapes.size() && platform::clock_seconds() < deadline; ++count) {
-        const ops::SpreadJob& shape = shapes[count * step];
+    for (; count < shapes.size() && platform::clock_seconds() < deadline; ++count) {
+        const ops::SpreadJob& shape = shapes[count];
         const Problem problem = problem_of([&] {
             const double error = comparer.error_of(shape, backend);
             worst = error <= worst ? worst : error;
@@ -154,12 +152,66 @@ void check_shapes(Comparer& comparer, const ops::SelfTest& operation, int32_t ba
     }
     json["count"] = count;
     json["error"] = worst;
-    if (const auto left =
-            divide_up(std::ssize(shapes), static_cast<int64_t>(step)) - static_cast<int64_t>(count);
-        left != 0) {
-        add_item(json["unchecked"]) = cat(left, " shapes, for lack of time");
+    if (count != shapes.size()) {
+        add_item(json["unchecked"]) = cat(shapes.size() - count, " shapes, for lack of time");
     }
     throw_if(first_failure);
+}
+
+// The built-in back end does these on the precompiled kernels.
+void check_shapes(Comparer& comparer, const ops::SelfTest& operation, int32_t backend, Json& json) {
+    std::vector<ops::SpreadJob> shapes = jobs_of(operation, true);
+    // cuFFT compiles for each new length, which takes up to a second. So it gets a sample.
+    if (backend == GPU_BACKEND_VENDOR && &operation == &fft::self_test) {
+        std::vector<ops::SpreadJob> sample;
+        for (size_t index = 0; index < shapes.size(); index += 7) {
+            sample.push_back(shapes[index]);
+        }
+        shapes = std::move(sample);
+    }
+    compare_shapes(comparer, operation, backend, shapes, backend == GPU_BACKEND_VENDOR ? 5 : 6,
+                   json);
+}
+
+void check_generated_shapes(Comparer& comparer, const ops::SelfTest& operation, double deadline,
+                            Json& json) {
+    // About twice what the driver takes to compile them.
+    const double seconds = 0.4 * static_cast<double>(operation.generated_jobs);
+    compare_shapes(comparer, operation, GPU_BACKEND_BUILTIN,
+                   sample_of(jobs_of(operation, false), operation.generated_jobs),
+                   std::min(seconds, deadline - platform::clock_seconds()), json);
+}
+
+bool is_precompiled(const std::string& kernel) {
+    return std::ranges::count(device::kernel_names(), kernel) != 0;
+}
+
+// A plan does without a generated kernel that is wrong or does not compile, so no result shows it.
+void check_generated_kernels(const ops::SharedContext& context, Json& json) {
+    const Problem problem = problem_of([&] {
+        for (const ops::SelfTest* operation : operations) {
+            if (operation->generated_answer != nullptr) {
+                check_answer(*operation, *context, operation->generated_answer(context), json);
+            }
+        }
+    });
+    const driver::DeviceFacts& card = context->device().facts();
+    json["count"] = std::ranges::count_if(proofs::right_kernels(card.ordinal),
+                                          [](const auto& name) { return !is_precompiled(name); });
+    if (const Problem refusal = proofs::first_refusal()) {
+        add_item(json["unchecked"]) =
+            cat("kernels that the NVIDIA driver would not compile (", refusal->vendor_code_name,
+                "); plans use the precompiled ones, which may be slower");
+    }
+    for (const proofs::WrongKernel& wrong : proofs::wrong_kernels()) {
+        if (wrong.ordinal == card.ordinal && !is_precompiled(wrong.name)) {
+            add_item(json["failed"]) = wrong.name;
+        }
+    }
+    if (json.contains("failed")) {
+        throw proofs::wrong_answer(card, json["failed"][0]);
+    }
+    throw_if(problem);
 }
 
 // The shapes have reached every transform that fits the card, but only the steps of the libraries
@@ -174,7 +226,7 @@ void check_kernels(device::Context& context, Json& json) {
     const int ordinal = context.device().facts().ordinal;
     std::set<std::string> right = proofs::right_kernels(ordinal);
     right.insert(plan::known_answer_kernel);
-    json["count"] = right.size();
+    json["count"] = std::ranges::count_if(right, is_precompiled);
     const std::set<proofs::WrongKernel> wrong = proofs::wrong_kernels();
     for (const char* name : device::kernel_names()) {
         if (!right.contains(name)) {
@@ -194,6 +246,8 @@ Selftest selftest(bool as_json) {
     Run run;
     if (const auto context = check_answers(run)) {
         run.check("origins", "", [&](Json& json) { check_origins(watch, json); });
+        run.check("generated kernels", "",
+                  [&](Json& json) { check_generated_kernels(context, json); });
     }
     return run.finish(as_json);
 }
@@ -208,6 +262,9 @@ Selftest full_selftest(bool as_json,
 
     const loader::OriginWatch watch;
     Run run;
+    // Generated shapes give up their time if the checks before them have been slow, so that the
+    // timings and the latency still end within a minute.
+    const double shapes_deadline = platform::clock_seconds() + 45;
     JsonRoot more;
     add_members(more, {{"timings", Json::array()}, {"latency", nullptr}});
     std::vector<Step> steps;
@@ -223,11 +280,22 @@ Selftest full_selftest(bool as_json,
                                  check_shapes(*comparer, operation, backend, json);
                              }});
         });
+        for (const ops::SelfTest* operation : operations) {
+            if (operation->generated_jobs != 0) {
+                steps.push_back({cat(operation->name, " generated shapes"), "built-in",
+                                 [&, operation](Json& json) {
+                                     check_generated_shapes(*comparer, *operation, shapes_deadline,
+                                                            json);
+                                 }});
+            }
+        }
         steps.push_back({"kernels", "", [&](Json& json) { check_kernels(*context, json); }});
         steps.push_back(
             {"timings", "", [&](Json&) { add_timings(context, libraries, more["timings"]); }});
         steps.push_back({"latency", "", [&](Json&) { add_latency(context, more["latency"]); }});
         steps.push_back({"origins", "", [&](Json& json) { check_origins(watch, json); }});
+        steps.push_back(
+            {"generated kernels", "", [&](Json& json) { check_generated_kernels(context, json); }});
     }
     const auto total = static_cast<int>(steps.size() + 1);
     int done = 1;

@@ -16,7 +16,7 @@ struct SelfTest {
     const char* name;
     uint32_t feature;  // the one that ships a library for it, or 0
 
-    // Returns the relative L2 error of a small job.
+    // Returns the relative L2 error of a small job, which compiles nothing of ours.
     double (*known_answer)(const SharedContext& context, int32_t backend);
 
     // The rest is for the full self-test. Fixed jobs are there for the sake of some kernel, and may
@@ -24,6 +24,11 @@ struct SelfTest {
     void (*add_fixed_jobs)(Spread& spread);
     void (*add_random_jobs)(Spread& spread);
     std::vector<Timing> (*timings)();
+
+    // The driver takes about 0.15 s for each generated kernel, so there is time for few of them: in
+    // any self-test a known answer, if there is one, and in the full one this many of the jobs.
+    double (*generated_answer)(const SharedContext& context) = nullptr;
+    size_t generated_jobs = 0;
 };
 
 }  // namespace gpuship::ops

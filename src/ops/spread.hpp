@@ -1,4 +1,4 @@
-// A seeded spread of jobs that reaches every kernel, for any back end to do.
+// A seeded spread of jobs that reaches every precompiled kernel, for any back end to do.
 #pragma once
 
 #include <functional>
@@ -24,12 +24,15 @@ struct SpreadJob {
     Run run;
 };
 
-// Draws the jobs of one precision. They are the same on every machine.
+// Draws the jobs of one precision. They are the same on every machine, and whichever kernels they
+// ask for.
 class Spread {
 public:
-    explicit Spread(bool is_double) : is_double_(is_double) {}
+    Spread(bool is_double, bool is_quick) : is_double_(is_double), is_quick_(is_quick) {}
 
     [[nodiscard]] bool is_double() const { return is_double_; }
+    // `quick` is the operation's flag for the precompiled kernels.
+    [[nodiscard]] uint32_t flags(uint32_t quick) const { return is_quick_ ? quick : 0; }
     [[nodiscard]] int32_t type(bool is_complex) const;
     int64_t draw(int64_t least, int64_t most);
     bool toss() { return draw(0, 1) == 1; }
@@ -40,6 +43,7 @@ public:
 
 private:
     bool is_double_;
+    bool is_quick_;
     std::minstd_rand engine_{is_double_ ? 2U : 1U};
     std::vector<SpreadJob> jobs_;
 };

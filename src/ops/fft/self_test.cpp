@@ -10,11 +10,12 @@ namespace {
 using namespace ops;
 using device::CallerBuffer;
 
-double known_answer(const SharedContext& context, int32_t backend) {
+double answer_error(const SharedContext& context, int32_t backend, uint32_t flags) {
     constexpr size_t length = 128;
     const Floats input = pattern(2 * length, 0.7);
     Floats output = poisoned(input.size());
     gpu_fft_desc desc{};
+    desc.flags = flags;
     desc.backend = backend;
     desc.lengths[0] = length;
     Plan(context, desc)
@@ -23,8 +24,17 @@ double known_answer(const SharedContext& context, int32_t backend) {
                           [&](size_t index) { return transformed_at(input, 0, length, index); });
 }
 
+double known_answer(const SharedContext& context, int32_t backend) {
+    return answer_error(context, backend, GPU_FFT_QUICK);
+}
+
+double generated_answer(const SharedContext& context) {
+    return answer_error(context, GPU_BACKEND_BUILTIN, 0);
+}
+
 void add_fft(Spread& spread, int32_t kind, int64_t length, int64_t second_length) {
     gpu_fft_desc desc{};
+    desc.flags = spread.flags(GPU_FFT_QUICK);
     desc.kind = kind;
     desc.precision = spread.type(false);
     desc.lengths[0] = length;
@@ -93,7 +103,13 @@ std::vector<Timing> timings() {
 
 }  // namespace
 
-constinit const ops::SelfTest self_test{"fft",          GPU_FEATURE_FFT, known_answer,
-                                        add_fixed_jobs, add_random_jobs, timings};
+constinit const ops::SelfTest self_test{.name = "fft",
+                                        .feature = GPU_FEATURE_FFT,
+                                        .known_answer = known_answer,
+                                        .add_fixed_jobs = add_fixed_jobs,
+                                        .add_random_jobs = add_random_jobs,
+                                        .timings = timings,
+                                        .generated_answer = generated_answer,
+                                        .generated_jobs = 14};
 
 }  // namespace gpuship::fft

@@ -15,6 +15,7 @@ double known_answer(const SharedContext& context, int32_t backend) {
     const Floats taps = pattern(13, 1.3);
     Floats output = poisoned(input.size() + taps.size() - 1);
     gpu_filter_desc desc{};
+    desc.flags = GPU_FILTER_QUICK;
     desc.backend = backend;
     desc.block_frames = std::ssize(input);
     Plan(context, desc, buffer("taps", taps), std::ssize(taps))
@@ -26,26 +27,27 @@ double known_answer(const SharedContext& context, int32_t backend) {
 void add_filter(Spread& spread, int64_t taps, bool is_complex, bool has_complex_taps,
                 int64_t channels) {
     gpu_filter_desc desc{};
+    desc.flags = spread.flags(GPU_FILTER_QUICK);
     desc.sample_type = spread.type(is_complex);
     desc.tap_type = spread.type(has_complex_taps);
     desc.channels = static_cast<int32_t>(channels);
     if (channels > 1) {
-        desc.flags = spread.toss() ? uint32_t{GPU_FILTER_TAPS_PER_CHANNEL} : 0;
+        desc.flags |= spread.toss() ? uint32_t{GPU_FILTER_TAPS_PER_CHANNEL} : 0;
         desc.channel_layout = spread.toss() ? GPU_CHANNELS_INTERLEAVED : GPU_CHANNELS_PLANAR;
         desc.decimation = spread.toss() ? 1 : spread.draw(2, 20);
     }
     const int64_t frames = spread.draw(8000, 12'000);
-    spread.add(cat(taps, " taps on ", channels, " channels"),
-               [=](const SharedContext& context, int32_t backend, const CallerBuffer& noise,
-                   const CallerBuffer& output) mutable {
-                   desc.backend = backend;
-                   const int64_t filters = desc.flags != 0 ? channels : 1;
-                   Plan plan(context, desc, coefficients(noise, filters * taps, desc.tap_type),
-                             taps);
-                   // A long block and a short one may each have their own kernels.
-                   plan.process({noise, frames}, {output, frames});
-                   plan.process({noise, 100}, {second_half(output), 100});
-               });
+    spread.add(
+        cat(taps, " taps on ", channels, " channels"),
+        [=](const SharedContext& context, int32_t backend, const CallerBuffer& noise,
+            const CallerBuffer& output) mutable {
+            desc.backend = backend;
+            const int64_t filters = (desc.flags & GPU_FILTER_TAPS_PER_CHANNEL) != 0 ? channels : 1;
+            Plan plan(context, desc, coefficients(noise, filters * taps, desc.tap_type), taps);
+            // A long block and a short one may each have their own kernels.
+            plan.process({noise, frames}, {output, frames});
+            plan.process({noise, 100}, {second_half(output), 100});
+        });
 }
 
 void add_fixed_jobs(Spread& spread) {
@@ -83,7 +85,12 @@ std::vector<Timing> timings() {
 
 }  // namespace
 
-constinit const ops::SelfTest self_test{"filter",       GPU_FEATURE_FFT, known_answer,
-                                        add_fixed_jobs, add_random_jobs, timings};
+constinit const ops::SelfTest self_test{.name = "filter",
+                                        .feature = GPU_FEATURE_FFT,
+                                        .known_answer = known_answer,
+                                        .add_fixed_jobs = add_fixed_jobs,
+                                        .add_random_jobs = add_random_jobs,
+                                        .timings = timings,
+                                        .generated_jobs = 8};
 
 }  // namespace gpuship::filter

@@ -16,6 +16,7 @@ double known_answer(const SharedContext& context, int32_t backend) {
     const Floats input = pattern(2 * (length + hop), 0.7);
     Floats output = poisoned(4 * length);
     gpu_spectrum_desc desc{};
+    desc.flags = GPU_SPECTRUM_QUICK;
     desc.backend = backend;
     desc.sample_type = GPU_COMPLEX64;
     desc.output = GPU_SPECTRUM_COMPLEX;
@@ -32,6 +33,7 @@ double known_answer(const SharedContext& context, int32_t backend) {
 
 void add_spectrum(Spread& spread, int64_t length, int64_t channels, bool is_complex) {
     gpu_spectrum_desc desc{};
+    desc.flags = spread.flags(GPU_SPECTRUM_QUICK);
     desc.sample_type = spread.is_double() || spread.toss() ? spread.type(is_complex)
                        : is_complex                        ? GPU_COMPLEX_INT16
                                                            : GPU_INT16;
@@ -82,7 +84,12 @@ std::vector<Timing> timings() {
 
 }  // namespace
 
-constinit const ops::SelfTest self_test{"spectrum",     GPU_FEATURE_FFT, known_answer,
-                                        add_fixed_jobs, add_random_jobs, timings};
+constinit const ops::SelfTest self_test{.name = "spectrum",
+                                        .feature = GPU_FEATURE_FFT,
+                                        .known_answer = known_answer,
+                                        .add_fixed_jobs = add_fixed_jobs,
+                                        .add_random_jobs = add_random_jobs,
+                                        .timings = timings,
+                                        .generated_jobs = 8};
 
 }  // namespace gpuship::spectrum

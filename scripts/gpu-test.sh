@@ -5,9 +5,9 @@
 #   gpu-test.sh pack KIT            where it was built: puts the stripped programs in KIT
 #   gpu-test.sh run KIT [STEP...]   where the GPU is; needs no compiler and no network
 #
-# Steps: machine, suite, kernels, cpu, alone, sanitizer, bench, blas; by default all. NVIDIA's libraries
-# are bundled from the folders in GPUSHIP_FROM, separated by colons. The default is the toolkit's and
-# the system's.
+# Steps: machine, suite, kernels, lengths, cpu, alone, sanitizer, bench, blas; by default all. NVIDIA's
+# libraries are bundled from the folders in GPUSHIP_FROM, separated by colons. The default is the toolkit's
+# and the system's. With GPUSHIP_SHARD=1/2, the step `lengths` does the first half of its work.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -22,6 +22,9 @@ pack() {
     for file in bin/{gpuship,conformance_{gpu,cpu,small_card},{gpuship,neighbours,builtin_cufft}_bench} examples/{reverb,spectrogram}; do
         strip -o "$kit/${file##*/}" "$build/$file"
     done
+    if [[ -f $build/bin/gpuship_vkfft.so ]]; then
+        strip -o "$kit/gpuship_vkfft.so" "$build/bin/gpuship_vkfft.so"
+    fi
     strip -o "$kit/lib/libgpuship.so.1" "$build/lib/libgpuship.so"
     ldd "$build/examples/reverb" | awk '$3 ~ /^\// && $1 !~ /^lib(c|m|stdc\+\+|gcc_s)\.so/ { print $3 }' |
         xargs cp --target-directory "$kit/lib"
@@ -55,7 +58,7 @@ spectrogram_matches_scipy() {
 # The built-in kernels, in a folder with no NVIDIA file.
 step_kernels() {
     local job size name
-    for job in long lengths filter spectrum; do
+    for job in {,quick-}{long,filter,spectrum} quick-lengths; do
         start_check "beside SciPy: $job" with_scipy "$job"
     done
     start_check "spectrogram of speech" spectrogram_matches_scipy
@@ -66,6 +69,12 @@ step_kernels() {
         done < <(list_cases --test-case='*on every card,fft leaves gaps *,filter streams *')
     done
     finish_checks
+}
+
+# Every length to 4,200 on generated kernels, which keeps all the processors compiling for minutes.
+step_lengths() {
+    local job=lengths${GPUSHIP_SHARD:+:$GPUSHIP_SHARD}
+    check "beside SciPy: $job" with_scipy "$job"
 }
 
 # The CPU back end at full size, on this processor's vectors and with the card's memory.
@@ -152,7 +161,8 @@ step_bench() {
     check "selftest in 3 s" selftest_in_three_seconds
     check "full selftest in a minute" says 0 "Self-test passed" \
         timeout 60 "$app/gpuship" selftest --full --save "$app/selftest.txt"
-    check "benchmark" env LD_LIBRARY_PATH="$(echo "$app"/cuda/*):$LD_LIBRARY_PATH" "$app/gpuship_bench" --dir "$app"
+    check "benchmark" env LD_LIBRARY_PATH="$(echo "$app"/cuda/*):$LD_LIBRARY_PATH" "$app/gpuship_bench" --dir "$app" \
+        --vkfft "$kit/gpuship_vkfft.so"
     check "benchmark of neighbouring shapes" "$kit/neighbours_bench" --dir "$app"
     check "benchmark of the built-in cuFFT" "$kit/builtin_cufft_bench"
     check "benchmark beside CuPy and PyTorch" \
@@ -178,7 +188,7 @@ run() {
     # Without this, a machine with no GPU would skip every case and look fine.
     "$app/gpuship" doctor >/dev/null || { "$app/gpuship" doctor; exit 1; }
     local step
-    (($# > 0)) || set -- machine suite kernels cpu alone sanitizer bench blas
+    (($# > 0)) || set -- machine suite kernels lengths cpu alone sanitizer bench blas
     for step in "$@"; do
         "step_$step"
     done

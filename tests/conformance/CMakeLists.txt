@@ -20,10 +20,13 @@ foreach(part for_every_back_end for_cards for_cufft)
     # The oracles' loops are here.
     target_compile_options(conformance_${part} PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O1>)
 endforeach()
+add_library(conformance_cufft_frontend STATIC cufft/frontend.c)
+target_include_directories(conformance_cufft_frontend PRIVATE ../../include)
+target_link_libraries(conformance_cufft_frontend PRIVATE gpuship_cuda_headers Threads::Threads)
 add_library(conformance_objects INTERFACE)
 target_sources(conformance_objects INTERFACE $<TARGET_OBJECTS:conformance_for_every_back_end>
                $<TARGET_OBJECTS:conformance_for_cards> $<TARGET_OBJECTS:conformance_for_cufft>)
-target_link_libraries(conformance_objects INTERFACE gpuship_cufft_frontend)
+target_link_libraries(conformance_objects INTERFACE conformance_cufft_frontend)
 
 add_executable(conformance_standin)
 gpuship_test_sources(conformance_standin on_standins.cpp)

@@ -42,7 +42,13 @@ struct Side {
 };
 
 struct Case {
+    explicit Case(const Variant& variant) : kernels(variant.kernels()) {
+        desc.backend = variant.backend;
+        desc.flags = variant.flags(GPU_FFT_QUICK);
+    }
+
     gpu_fft_desc desc = sized<gpu_fft_desc>();
+    int32_t kernels;
     Lengths lengths{1, 1, 1};
     size_t rank = 1;
     int64_t batch = 1;
@@ -52,6 +58,10 @@ struct Case {
     Place output_place = Place::Host;
 
     [[nodiscard]] bool in_place() const { return (desc.flags & GPU_FFT_IN_PLACE) != 0; }
+    void set_shape(const Lengths& shape) {
+        lengths = shape;
+        rank = shape[0] > 1 ? 3 : shape[1] > 1 ? 2 : 1;
+    }
 };
 
 std::string describe(const Case& test) {
@@ -150,6 +160,9 @@ void run(gpu_context buffers, gpu_context context, Case test, Random& random, Wo
     const Array separate(buffers, test.output_place, out.type, test.in_place() ? 0 : out.span());
     const Array& output = test.in_place() ? input : separate;
     const gpuship::FftPlan plan = gpuship::make_fft(context, test.desc);
+    auto info = sized<gpu_plan_info>();
+    REQUIRE_OK(gpu_fft_get_info(plan.get(), &info));
+    CHECK(info.kernels == test.kernels);
     REQUIRE_OK(gpu_fft_execute(plan.get(), test.inverse ? GPU_FFT_INVERSE : GPU_FFT_FORWARD,
                                test.batch, input.data(), input.bytes(), output.data(),
                                output.bytes()));
@@ -167,13 +180,12 @@ void run(gpu_context buffers, gpu_context context, Case test, Random& random, Wo
     CHECK((test.in_place() || input.is_unchanged()));
 }
 
-Case random_case(int32_t backend, Random& random, int64_t longest, int64_t most_batch) {
-    Case test;
-    test.desc.backend = backend;
+Case random_case(const Variant& variant, Random& random, int64_t longest, int64_t most_batch) {
+    Case test(variant);
     test.desc.kind = random.pick({GPU_FFT_C2C, GPU_FFT_R2C, GPU_FFT_C2R});
     test.desc.precision = random.pick({GPU_FLOAT32, GPU_FLOAT64});
     test.desc.scaling = static_cast<int32_t>(random.between(0, 3));
-    test.desc.flags = random.chance(30) ? GPU_FFT_IN_PLACE : 0;
+    test.desc.flags |= random.chance(30) ? uint32_t{GPU_FFT_IN_PLACE} : 0;
     test.inverse =
         test.desc.kind == GPU_FFT_C2C ? random.chance(50) : test.desc.kind == GPU_FFT_C2R;
     test.rank = at(random.between(1, 3));
@@ -190,10 +202,11 @@ Case random_case(int32_t backend, Random& random, int64_t longest, int64_t most_
     return test;
 }
 
-gpu_fft_desc plain_desc(int32_t backend, int32_t kind, int64_t length, int64_t batch,
+gpu_fft_desc plain_desc(const Variant& variant, int32_t kind, int64_t length, int64_t batch,
                         int32_t memory) {
     auto desc = sized<gpu_fft_desc>();
-    desc.backend = backend;
+    desc.backend = variant.backend;
+    desc.flags = variant.flags(GPU_FFT_QUICK);
     desc.kind = kind;
     desc.lengths[0] = length;
     desc.max_batch = batch;
@@ -230,16 +243,81 @@ void check_items_are_independent(gpu_context context, const gpu_fft_desc& desc) 
     CHECK((others_beside(1e12L) == expected));
 }
 
+// In random kinds and layouts.
+void check_every_kind_of_length(const Variant& variant) {
+    require(GPU_FEATURE_FFT);
+    Random random(7);
+    Worst worst("fft, each kind of length", variant);
+    // Each precompiled radix; Bluestein in one kernel and in several; two passes; and columns that
+    // are long, prime, or both.
+    std::vector<Lengths> shapes = {
+        {1, 2048, 3}, {1, 1200, 2}, {1, 67, 6}, {2, 1031, 2}, {32, 3, 64}};
+    for (const int64_t length : {154, 195, 432, 480, 1000, 34, 509, 2053, 5400, 18'000, 19'683}) {
+        shapes.push_back({1, 1, length});
+    }
+    for (int64_t length = 8; length <= 32'768; length *= 2) {
+        shapes.push_back({1, 1, length});
+    }
+    for_each_shared_limit([&] {
+        const auto context = gpuship::make_context(usual_context());
+        for (const Lengths& lengths : shapes) {
+            const bool is_long = lengths[0] * lengths[1] * lengths[2] > 2000;
+            for (int count = variant.share(by_machine(is_long ? 1 : 4, 12), 50); count > 0;
+                 --count) {
+                Case test = random_case(variant, random, 1, is_long ? 2 : 9);
+                test.set_shape(lengths);
+                run(context.get(), context.get(), test, random, worst);
+            }
+        }
+    });
+}
+
+// Each shape in each kind, packed, with the method that the model takes for a batch that fills the
+// card. Only a few blocks of that batch are run, and the last of them is not full.
+void check_generated_methods(const char* what, const std::vector<Lengths>& shapes) {
+    skip_on_cpu();
+    shrink_card();
+    require(GPU_FEATURE_FFT);
+    Random random(8);
+    Worst worst(what);
+    int turn = 0;
+    for_each_shared_limit([&] {
+        const auto context = gpuship::make_context(usual_context());
+        int place = turn++;
+        for (const Lengths& lengths : shapes) {
+            const int64_t points = lengths[0] * lengths[1] * lengths[2];
+            for (const int32_t kind : {GPU_FFT_C2C, GPU_FFT_R2C, GPU_FFT_C2R}) {
+                Case test({GPU_BACKEND_BUILTIN});
+                test.set_shape(lengths);
+                test.desc.kind = kind;
+                test.inverse = kind == GPU_FFT_C2C ? random.chance(50) : kind == GPU_FFT_C2R;
+                test.batch = by_machine(2500, 40'000) / points | 1;
+                test.desc.max_batch = std::max(test.batch, by_machine(1 << 16, 1 << 24) / points);
+                test.input_place = test.output_place = Place::Device;
+                // A stand-in takes double at one of its three limits.
+                const bool is_wide = (place + kind) % 3 == 0;
+                for (const bool wide : {false, true}) {
+                    if (is_full_size() || wide == is_wide) {
+                        test.desc.precision = type_of(wide, false);
+                        run(context.get(), context.get(), test, random, worst);
+                    }
+                }
+            }
+            ++place;
+        }
+    });
+}
+
 }  // namespace
 
 TEST_CASE("fft matches NumPy in random kinds and layouts") {
     const auto context = open(GPU_FEATURE_FFT);
-    for (const int32_t backend : fft_backends()) {
-        CAPTURE(backend);
+    for (const Variant& variant : fft_variants()) {
+        INFO(variant.name());
         Random random(1);
-        Worst worst(on_backend("fft, random layouts", backend));
-        for (int count = by_machine(300, 600); count > 0; --count) {
-            run(context.get(), context.get(), random_case(backend, random, by_machine(70, 300), 13),
+        Worst worst("fft, random layouts", variant);
+        for (int count = variant.share(by_machine(300, 600), 50); count > 0; --count) {
+            run(context.get(), context.get(), random_case(variant, random, by_machine(70, 300), 13),
                 random, worst);
         }
     }
@@ -247,10 +325,10 @@ TEST_CASE("fft matches NumPy in random kinds and layouts") {
 
 TEST_CASE("fft matches NumPy at long and awkward lengths") {
     const auto context = open(GPU_FEATURE_FFT);
-    for (const int32_t backend : fft_backends()) {
-        CAPTURE(backend);
+    for (const Variant& variant : fft_variants()) {
+        INFO(variant.name());
         Random random(2);
-        Worst worst(on_backend("fft, long lengths", backend));
+        Worst worst("fft, long lengths", variant);
         std::vector<Lengths> shapes = {{1, 1, 1},    {1, 1, 2},   {1, 1, 257},
                                        {1, 1, 4096}, {1, 32, 48}, {6, 10, 16}};
         if (is_full_size()) {
@@ -266,14 +344,12 @@ TEST_CASE("fft matches NumPy at long and awkward lengths") {
                                          {64, 64, 64}});
         }
         for (const Lengths& lengths : shapes) {
-            for (int variant = 0; variant < 6; ++variant) {
-                Case test;
-                test.desc.backend = backend;
-                test.desc.kind = variant % 3;
-                test.desc.precision = variant < 3 ? GPU_FLOAT32 : GPU_FLOAT64;
+            for (int turn = 0; turn < 6; ++turn) {
+                Case test(variant);
+                test.desc.kind = turn % 3;
+                test.desc.precision = turn < 3 ? GPU_FLOAT32 : GPU_FLOAT64;
                 test.inverse = test.desc.kind == GPU_FFT_C2R;
-                test.lengths = lengths;
-                test.rank = lengths[0] > 1 ? 3 : lengths[1] > 1 ? 2 : 1;
+                test.set_shape(lengths);
                 test.desc.max_batch = test.batch = lengths[2] > 10000 ? 1 : 3;
                 test.input_place = test.output_place = Place::Device;
                 run(context.get(), context.get(), test, random, worst);
@@ -283,42 +359,44 @@ TEST_CASE("fft matches NumPy at long and awkward lengths") {
 }
 
 TEST_CASE("fft has built-in kernels for every kind of length on every card") {
-    require(GPU_FEATURE_FFT);
-    Random random(7);
-    Worst worst("fft, each built-in method");
-    // Each radix; each tuned kernel; Bluestein in one kernel and in several; two passes; and
-    // columns that are long, prime, or both.
-    std::vector<Lengths> shapes = {
-        {1, 2048, 3}, {1, 1200, 2}, {1, 67, 6}, {2, 1031, 2}, {32, 3, 64}};
-    for (const int64_t length : {154, 195, 432, 480, 1000, 34, 509, 2053, 5400, 18'000, 19'683}) {
+    check_every_kind_of_length({own_backend()});
+}
+
+TEST_CASE("fft has precompiled kernels for every kind of length on every card") {
+    skip_on_cpu();
+    check_every_kind_of_length(precompiled);
+}
+
+TEST_CASE("fft has generated methods for a line that fits a block on every card") {
+    std::vector<Lengths> shapes;
+    // Many short lines in a block; prime radices; odd and even lengths of several stages; and
+    // Bluestein's method for odd and even ones.
+    for (const int64_t length : {3, 12, 17, 31, 61, 2 * 17 * 31, 1001, 1200, 131, 2 * 509}) {
         shapes.push_back({1, 1, length});
     }
-    for (int64_t length = 8; length <= 32'768; length *= 2) {
+    // Two axes in one kernel, and columns that are smooth or prime.
+    shapes.insert(shapes.end(), {{1, 16, 24}, {6, 10, 8}, {1, 360, 40}, {1, 67, 20}});
+    check_generated_methods("fft, generated, in a block", shapes);
+}
+
+TEST_CASE("fft has generated methods for a line of several passes on every card") {
+    std::vector<Lengths> shapes;
+    // Two passes and three, odd and even; a pass by Bluestein's method; and a whole line by it.
+    for (const int64_t length : {19'683, 20'000, 59'049, 65'536, 67 * 512, 10'007, 2 * 10'007}) {
         shapes.push_back({1, 1, length});
     }
-    for_each_shared_limit([&] {
-        const auto context = gpuship::make_context(usual_context());
-        for (const Lengths& lengths : shapes) {
-            const int64_t points = lengths[0] * lengths[1] * lengths[2];
-            for (int count = by_machine(points > 2000 ? 1 : 4, 12); count > 0; --count) {
-                Case test = random_case(own_backend(), random, 1, points > 2000 ? 2 : 9);
-                test.lengths = lengths;
-                test.rank = lengths[0] > 1 ? 3 : lengths[1] > 1 ? 2 : 1;
-                run(context.get(), context.get(), test, random, worst);
-            }
-        }
-    });
+    check_generated_methods("fft, generated, in passes", shapes);
 }
 
 TEST_CASE("fft leaves gaps alone in long transforms on the device") {
     const auto context = open(GPU_FEATURE_FFT);
-    for (const int32_t backend : fft_backends()) {
-        CAPTURE(backend);
+    for (const Variant& variant : fft_variants()) {
+        INFO(variant.name());
         Random random(6);
-        Worst worst(on_backend("fft, long with gaps", backend));
+        Worst worst("fft, long with gaps", variant);
         // cuFFT does these in several passes, and looks for room between them.
-        for (int count = by_machine(20, 200); count > 0; --count) {
-            Case test = random_case(backend, random, 1, 3);
+        for (int count = variant.share(by_machine(20, 200), 50); count > 0; --count) {
+            Case test = random_case(variant, random, 1, 3);
             test.lengths[2] =
                 test.rank > 1 ? random.pick({62, 64, 127, 250})
                               : by_machine(120, random.pick({2018, 16384, 30000, 32768, 19683}));
@@ -332,26 +410,26 @@ TEST_CASE("fft leaves gaps alone in long transforms on the device") {
 TEST_CASE("fft goes in pieces under a memory limit") {
     const auto buffers = open(GPU_FEATURE_FFT);
     const auto context = gpuship::make_context(cramped(by_machine(150'000U, 400'000U)));
-    for (const int32_t backend : fft_backends()) {
-        CAPTURE(backend);
+    for (const Variant& variant : fft_variants()) {
+        INFO(variant.name());
         Random random(3);
-        Worst worst(on_backend("fft, in pieces", backend));
+        Worst worst("fft, in pieces", variant);
         for (int count = by_machine(40, 80); count > 0; --count) {
-            run(buffers.get(), context.get(), random_case(backend, random, 64, 150), random, worst);
+            run(buffers.get(), context.get(), random_case(variant, random, 64, 150), random, worst);
         }
     }
 }
 
 TEST_CASE("fft takes frames that overlap") {
     const auto context = open(GPU_FEATURE_FFT);
-    for (const int32_t backend : fft_backends()) {
-        CAPTURE(backend);
+    for (const Variant& variant : fft_variants()) {
+        INFO(variant.name());
         const Values signal = Random(4).values(200, GPU_FLOAT32);
         for (const Place place : {Place::Host, Place::Pinned, Place::Device}) {
             for (const int64_t hop : {7, 8}) {
-                gpu_fft_desc desc = plain_desc(backend, GPU_FFT_R2C, 32, 20, memory_of(place));
+                gpu_fft_desc desc = plain_desc(variant, GPU_FFT_R2C, 32, 20, memory_of(place));
                 desc.input_distance = hop;
-                Case test;
+                Case test(variant);
                 test.desc = desc;
                 test.lengths[2] = 32;
                 Values expected;
@@ -373,16 +451,16 @@ TEST_CASE("fft takes frames that overlap") {
 
 TEST_CASE("fft keeps a NaN or a loud item from its neighbours and repeats its bits") {
     const auto context = open(GPU_FEATURE_FFT);
-    std::vector<int32_t> backends = fft_backends();
-    backends.push_back(GPU_BACKEND_DEFAULT);
-    for (const int32_t backend : backends) {
-        CAPTURE(backend);
+    std::vector<Variant> variants = fft_variants();
+    variants.push_back({GPU_BACKEND_DEFAULT});
+    for (const Variant& variant : variants) {
+        INFO(variant.name());
         for (const int32_t kind : {GPU_FFT_C2C, GPU_FFT_R2C, GPU_FFT_C2R}) {
             CAPTURE(kind);
             // cuFFT pairs the real rows of some odd lengths, such as the last three.
             for (const int64_t length : {63, 64, 127, 39, 131, by_machine(255, 2049)}) {
                 CAPTURE(length);
-                gpu_fft_desc desc = plain_desc(backend, kind, length, 4, GPU_MEMORY_DEVICE);
+                gpu_fft_desc desc = plain_desc(variant, kind, length, 4, GPU_MEMORY_DEVICE);
                 check_items_are_independent(context.get(), desc);
                 desc.precision = GPU_FLOAT64;
                 desc.lengths[0] = 3;
@@ -395,9 +473,9 @@ TEST_CASE("fft keeps a NaN or a loud item from its neighbours and repeats its bi
 
 TEST_CASE("fft refuses misaligned and unpadded real data with the rule") {
     const auto context = open(GPU_FEATURE_FFT);
-    for (const int32_t backend : fft_backends()) {
-        CAPTURE(backend);
-        gpu_fft_desc desc = plain_desc(backend, GPU_FFT_R2C, 16, 2, GPU_MEMORY_DEVICE);
+    for (const Variant& variant : fft_variants()) {
+        INFO(variant.name());
+        gpu_fft_desc desc = plain_desc(variant, GPU_FFT_R2C, 16, 2, GPU_MEMORY_DEVICE);
         const Array input(context.get(), Place::Device, GPU_FLOAT32, 40);
         const Array output(context.get(), Place::Device, GPU_COMPLEX64, 18);
         const auto plan = gpuship::make_fft(context.get(), desc);
@@ -406,7 +484,7 @@ TEST_CASE("fft refuses misaligned and unpadded real data with the rule") {
                       "input", "aligned to 8 bytes");
         CHECK(output.is_unchanged());
 
-        desc.flags = GPU_FFT_IN_PLACE;
+        desc.flags |= GPU_FFT_IN_PLACE;
         desc.input_distance = 16;
         gpu_fft_plan refused = nullptr;
         CHECK_REFUSED(gpu_fft_create(context.get(), &desc, &refused),

@@ -5,7 +5,7 @@ using namespace testing;
 
 namespace {
 
-// A real transform of odd length needs a workspace.
+// On the precompiled kernels, a real transform of odd length needs a workspace.
 gpu_fft_desc fifteen_reals(uint32_t flags) {
     auto desc = sized<gpu_fft_desc>();
     desc.flags = flags;
@@ -35,8 +35,10 @@ bool is_spectrum_of_ones(const Array& array) {
 
 TEST_CASE("fft uses the caller's workspace in place of its own") {
     const auto context = open(0);
-    const auto own = gpuship::make_fft(context.get(), fifteen_reals(GPU_FFT_ANY_BUFFERS));
-    const auto lent = gpuship::make_fft(context.get(), fifteen_reals(GPU_FFT_CALLERS_WORKSPACE));
+    const auto own =
+        gpuship::make_fft(context.get(), fifteen_reals(GPU_FFT_QUICK | GPU_FFT_ANY_BUFFERS));
+    const auto lent =
+        gpuship::make_fft(context.get(), fifteen_reals(GPU_FFT_QUICK | GPU_FFT_CALLERS_WORKSPACE));
     const uint64_t bytes = plan_info_of(lent.get()).workspace_bytes;
     CHECK(bytes == 4 * 15 * 8);
     CHECK(plan_info_of(own.get()).workspace_bytes == 0);
@@ -95,11 +97,11 @@ TEST_CASE("fft refuses the flags for buffers with what they do not go with") {
 
 TEST_CASE("plans of every back end follow their context to another stream and back") {
     GraphHost host;
-    for (const int32_t backend : fft_backends()) {
+    for (const Variant& variant : fft_variants()) {
         const auto context = gpuship::make_context();
         void* const own_stream = info_of(context.get()).stream;
-        gpu_fft_desc desc = fifteen_reals(0);
-        desc.backend = backend;
+        gpu_fft_desc desc = fifteen_reals(variant.flags(GPU_FFT_QUICK));
+        desc.backend = variant.backend;
         const auto plan = gpuship::make_fft(context.get(), desc);
         const Array input(context.get(), Place::Device, GPU_FLOAT32, Values(15, 1));
         Array output(context.get(), Place::Device, GPU_COMPLEX64, 8);

@@ -49,7 +49,9 @@ private:
 };
 
 Channels random_taps(Random& random, const gpu_filter_desc& desc, int64_t count) {
-    return random_channels(random, desc.flags == 0 ? 1 : desc.channels, count, desc.tap_type);
+    return random_channels(random,
+                           (desc.flags & GPU_FILTER_TAPS_PER_CHANNEL) == 0 ? 1 : desc.channels,
+                           count, desc.tap_type);
 }
 
 // scipy.signal.convolve(signal, taps, mode)[::decimation]
@@ -67,25 +69,26 @@ Channels scipy_convolve(const Channels& signal, const Channels& taps, int32_t mo
     return slice(full, first, first + size, decimation);
 }
 
-gpu_filter_desc plain_desc(int32_t backend, int32_t channels = 1) {
+gpu_filter_desc plain_desc(const Variant& variant, int32_t channels = 1) {
     auto desc = sized<gpu_filter_desc>();
-    desc.backend = backend;
+    desc.backend = variant.backend;
+    desc.flags = variant.flags(GPU_FILTER_QUICK);
     desc.sample_type = desc.tap_type = GPU_FLOAT32;
     desc.channels = channels;
     desc.decimation = 1;
     return desc;
 }
 
-gpu_filter_desc random_desc(int32_t backend, Random& random, int64_t most_channels) {
+gpu_filter_desc random_desc(const Variant& variant, Random& random, int64_t most_channels) {
     gpu_filter_desc desc =
-        plain_desc(backend, static_cast<int32_t>(random.between(1, most_channels)));
+        plain_desc(variant, static_cast<int32_t>(random.between(1, most_channels)));
     const bool wide = random.chance(50);
     desc.sample_type = type_of(wide, random.chance(40));
     if (!wide && random.chance(30)) {
         desc.sample_type = static_cast<int32_t>(random.between(GPU_INT8, GPU_COMPLEX_INT16));
     }
     desc.tap_type = type_of(wide, random.chance(30));
-    desc.flags = random.chance(50) ? GPU_FILTER_TAPS_PER_CHANNEL : 0;
+    desc.flags |= random.chance(50) ? uint32_t{GPU_FILTER_TAPS_PER_CHANNEL} : 0;
     desc.channel_layout = random.pick({GPU_CHANNELS_PLANAR, GPU_CHANNELS_INTERLEAVED});
     desc.decimation = random.pick({1, 1, 2, 3, 7, 70});
     desc.block_frames = random.pick({0, 1, 50, 50, 700});
@@ -140,13 +143,13 @@ StreamExample filter_example(gpu_context context, const gpu_filter_desc& desc, i
 
 TEST_CASE("filter matches SciPy on whole signals") {
     const auto context = open(GPU_FEATURE_FFT);
-    for (const int32_t backend : fft_backends()) {
-        CAPTURE(backend);
+    for (const Variant& variant : fft_variants()) {
+        INFO(variant.name());
         Random random(31);
-        Worst worst(on_backend("filter, whole", backend));
-        for (int count = by_machine(120, 300); count > 0; --count) {
+        Worst worst("filter, whole", variant);
+        for (int count = variant.share(by_machine(120, 300), 50); count > 0; --count) {
             const int64_t taps = random.pick<int64_t>({1, 2, 16, 65, 255, 400});
-            check_whole(context.get(), context.get(), random_desc(backend, random, 5), taps,
+            check_whole(context.get(), context.get(), random_desc(variant, random, 5), taps,
                         random.pick<int64_t>({0, 40, 150, 1000, by_machine(1500, 9000)}), random,
                         worst);
         }
@@ -155,11 +158,11 @@ TEST_CASE("filter matches SciPy on whole signals") {
 
 TEST_CASE("filter takes very long taps and many channels") {
     const auto context = open(GPU_FEATURE_FFT);
-    for (const int32_t backend : fft_backends()) {
-        CAPTURE(backend);
+    for (const Variant& variant : fft_variants()) {
+        INFO(variant.name());
         Random random(32);
-        Worst worst(on_backend("filter, long", backend));
-        gpu_filter_desc desc = plain_desc(backend);
+        Worst worst("filter, long", variant);
+        gpu_filter_desc desc = plain_desc(variant);
         check_whole(context.get(), context.get(), desc, by_machine(9000, 112'561),
                     by_machine(60'000, 700'000), random, worst);
         for (const int32_t type : {GPU_FLOAT32, GPU_COMPLEX128}) {
@@ -167,8 +170,8 @@ TEST_CASE("filter takes very long taps and many channels") {
             check_whole(context.get(), context.get(), desc, by_machine(5000, 2'100'000),
                         by_machine(300, 1'500'000), random, worst);
         }
-        desc = plain_desc(backend, by_machine(70, 3000));
-        desc.flags = GPU_FILTER_TAPS_PER_CHANNEL;
+        desc = plain_desc(variant, by_machine(70, 3000));
+        desc.flags |= GPU_FILTER_TAPS_PER_CHANNEL;
         desc.channel_layout = GPU_CHANNELS_INTERLEAVED;
         check_whole(context.get(), context.get(), desc, 33, 200, random, worst);
     }
@@ -177,12 +180,12 @@ TEST_CASE("filter takes very long taps and many channels") {
 TEST_CASE("filter goes in pieces under a memory limit") {
     const auto buffers = open(GPU_FEATURE_FFT);
     const auto context = gpuship::make_context(cramped(1'500'000));
-    for (const int32_t backend : fft_backends()) {
-        CAPTURE(backend);
+    for (const Variant& variant : fft_variants()) {
+        INFO(variant.name());
         Random random(33);
-        Worst worst(on_backend("filter, in pieces", backend));
+        Worst worst("filter, in pieces", variant);
         for (int count = by_machine(8, 30); count > 0; --count) {
-            gpu_filter_desc desc = random_desc(backend, random, 9);
+            gpu_filter_desc desc = random_desc(variant, random, 9);
             desc.block_frames = 0;
             check_whole(buffers.get(), context.get(), desc, 100, 10'000, random, worst);
         }
@@ -191,12 +194,12 @@ TEST_CASE("filter goes in pieces under a memory limit") {
 
 TEST_CASE("filter keeps the stream contract") {
     const auto context = open(GPU_FEATURE_FFT);
-    for (const int32_t backend : fft_backends()) {
-        CAPTURE(backend);
+    for (const Variant& variant : fft_variants()) {
+        INFO(variant.name());
         Random random(34);
-        Worst worst(on_backend("filter, streamed", backend));
+        Worst worst("filter, streamed", variant);
         const auto make = [&] {
-            gpu_filter_desc desc = random_desc(backend, random, 3);
+            gpu_filter_desc desc = random_desc(variant, random, 3);
             desc.block_frames =
                 is_full_size() ? desc.block_frames : std::max<int64_t>(desc.block_frames, 1);
             const int64_t taps = random.pick<int64_t>({1, 2, 31, 200});
@@ -205,7 +208,7 @@ TEST_CASE("filter keeps the stream contract") {
         };
         const auto make_for_nan = [&] {
             return NanExample{
-                filter_example(context.get(), plain_desc(backend, 2), 50, 12'000, random, worst),
+                filter_example(context.get(), plain_desc(variant, 2), 50, 12'000, random, worst),
                 5000, 5000 - 4096, 5001 + 4096};
         };
         check_stream_contract(random, by_machine(40, 120), make, make_for_nan);
@@ -214,118 +217,131 @@ TEST_CASE("filter keeps the stream contract") {
 
 TEST_CASE("filter has a built-in method for every length of taps on every card") {
     require(GPU_FEATURE_FFT);
-    Random random(37);
-    Worst worst("filter, each built-in method");
-    for_each_shared_limit([&] {
-        const auto context = gpuship::make_context(usual_context());
-        for (const int64_t taps : {5, 700, 1500, 3000, 6000, 12'000}) {
-            for (int count = by_machine(1, 10); count > 0; --count) {
-                gpu_filter_desc desc = random_desc(own_backend(), random, 2);
-                desc.block_frames = desc.input_channel_stride = desc.output_channel_stride = 0;
-                desc.decimation = random.pick({1, 1, 3, 1000});
-                check_whole(context.get(), context.get(), desc, taps, by_machine(9000, 100'000),
-                            random, worst);
+    for (const Variant& variant : own_variants()) {
+        INFO(variant.name());
+        Random random(37);
+        Worst worst("filter, each built-in method", variant);
+        for_each_shared_limit([&] {
+            const auto context = gpuship::make_context(usual_context());
+            for (const int64_t taps : {5, 700, 1500, 3000, 6000, 12'000}) {
+                for (int count = by_machine(1, 10); count > 0; --count) {
+                    gpu_filter_desc desc = random_desc(variant, random, 2);
+                    desc.block_frames = desc.input_channel_stride = desc.output_channel_stride = 0;
+                    desc.decimation = random.pick({1, 1, 3, 1000});
+                    check_whole(context.get(), context.get(), desc, taps, by_machine(9000, 100'000),
+                                random, worst);
+                }
             }
-        }
-    });
+        });
+    }
 }
 
 TEST_CASE("filter streams many interleaved channels on every card") {
     require(GPU_FEATURE_FFT);
-    Random random(40);
-    Worst worst("filter, interleaved");
-    for_each_shared_limit([&] {
-        const auto context = gpuship::make_context(usual_context());
-        for (const int64_t count : {4, 60, 300, 900, 2500}) {
-            for (int round = by_machine(1, 10); round > 0; --round) {
-                gpu_filter_desc desc = random_desc(own_backend(), random, 1);
-                desc.channel_layout = GPU_CHANNELS_INTERLEAVED;
-                desc.channels = random.pick({3, 5, 9, count < 100 ? 70 : by_machine(4, 17)});
-                desc.input_channel_stride = desc.output_channel_stride = 0;
-                const int64_t frames = 2 * count + by_machine(500, 9000);
-                INFO(describe(desc, count, frames));
-                const Channels taps = random_taps(random, desc, count);
-                const Channels signal =
-                    random_channels(random, desc.channels, frames, desc.sample_type);
-                const Filter filter(context.get(), context.get(), desc, random_places(random),
-                                    taps);
-                Channels found = filter.process(slice(signal, 0, 41));
-                append(found, filter.process(slice(signal, 41, frames)));
-                append(found, filter.flush());
-                const Channels whole =
-                    scipy_convolve(signal, taps, GPU_FILTER_FULL, desc.decimation);
-                CHECK(worst.note(desc.sample_type, error_of(found, whole)) <=
-                      tolerance(desc.sample_type));
+    for (const Variant& variant : own_variants()) {
+        INFO(variant.name());
+        Random random(40);
+        Worst worst("filter, interleaved", variant);
+        for_each_shared_limit([&] {
+            const auto context = gpuship::make_context(usual_context());
+            for (const int64_t count : {4, 60, 300, 900, 2500}) {
+                for (int round = by_machine(1, 10); round > 0; --round) {
+                    gpu_filter_desc desc = random_desc(variant, random, 1);
+                    desc.channel_layout = GPU_CHANNELS_INTERLEAVED;
+                    desc.channels = random.pick({3, 5, 9, count < 100 ? 70 : by_machine(4, 17)});
+                    desc.input_channel_stride = desc.output_channel_stride = 0;
+                    const int64_t frames = 2 * count + by_machine(500, 9000);
+                    INFO(describe(desc, count, frames));
+                    const Channels taps = random_taps(random, desc, count);
+                    const Channels signal =
+                        random_channels(random, desc.channels, frames, desc.sample_type);
+                    const Filter filter(context.get(), context.get(), desc, random_places(random),
+                                        taps);
+                    Channels found = filter.process(slice(signal, 0, 41));
+                    append(found, filter.process(slice(signal, 41, frames)));
+                    append(found, filter.flush());
+                    const Channels whole =
+                        scipy_convolve(signal, taps, GPU_FILTER_FULL, desc.decimation);
+                    CHECK(worst.note(desc.sample_type, error_of(found, whole)) <=
+                          tolerance(desc.sample_type));
+                }
             }
-        }
-    });
+        });
+    }
 }
 
 TEST_CASE("filter streams short blocks through long taps") {
     const auto context = open(GPU_FEATURE_FFT);
-    Random random(38);
-    Worst worst("filter, partitioned");
-    for (int count = by_machine(4, 24); count > 0; --count) {
-        gpu_filter_desc desc = random_desc(own_backend(), random, 2);
-        desc.block_frames = count % 2 == 0 ? 0 : 200;
-        desc.decimation = random.pick({1, 1, 3});
-        desc.max_taps = by_machine(7000, 40'000);
-        desc.input_channel_stride = desc.output_channel_stride = 0;
-        const int64_t frames = desc.max_taps * 5 / 4 / 3 * 3;
-        INFO(describe(desc, desc.max_taps, frames));
-        const Channels signal = random_channels(random, desc.channels, frames, desc.sample_type);
-        const Channels taps = random_taps(random, desc, desc.max_taps - random.between(0, 300));
-        const Filter filter(context.get(), context.get(), desc, random_places(random),
-                            random_taps(random, desc, 9));
-        // The spectra that it keeps must outlast new taps, a whole signal and a long block.
-        const int64_t start = 333;
-        static_cast<void>(filter.process(slice(signal, 0, start)));
-        filter.set_taps(taps);
-        Channels found;
-        for (int64_t first = start, block = 0; first < frames; ++block) {
-            const int64_t size = block == 9 ? frames / 3 : random.pick({1, 128, 200, 256, 900});
-            const int64_t end = std::min(first + size, frames);
-            append(found, filter.process(slice(signal, std::exchange(first, end), end)));
-            if (block == 4) {
-                static_cast<void>(filter.whole(slice(signal, 0, 50)));
+    for (const Variant& variant : own_variants()) {
+        INFO(variant.name());
+        Random random(38);
+        Worst worst("filter, partitioned", variant);
+        for (int count = by_machine(4, 24); count > 0; --count) {
+            gpu_filter_desc desc = random_desc(variant, random, 2);
+            desc.block_frames = count % 2 == 0 ? 0 : 200;
+            desc.decimation = random.pick({1, 1, 3});
+            desc.max_taps = by_machine(7000, 40'000);
+            desc.input_channel_stride = desc.output_channel_stride = 0;
+            const int64_t frames = desc.max_taps * 5 / 4 / 3 * 3;
+            INFO(describe(desc, desc.max_taps, frames));
+            const Channels signal =
+                random_channels(random, desc.channels, frames, desc.sample_type);
+            const Channels taps = random_taps(random, desc, desc.max_taps - random.between(0, 300));
+            const Filter filter(context.get(), context.get(), desc, random_places(random),
+                                random_taps(random, desc, 9));
+            // The spectra that it keeps must outlast new taps, a whole signal and a long block.
+            const int64_t start = 333;
+            static_cast<void>(filter.process(slice(signal, 0, start)));
+            filter.set_taps(taps);
+            Channels found;
+            for (int64_t first = start, block = 0; first < frames; ++block) {
+                const int64_t size = block == 9 ? frames / 3 : random.pick({1, 128, 200, 256, 900});
+                const int64_t end = std::min(first + size, frames);
+                append(found, filter.process(slice(signal, std::exchange(first, end), end)));
+                if (block == 4) {
+                    static_cast<void>(filter.whole(slice(signal, 0, 50)));
+                }
             }
+            append(found, filter.flush());
+            const Channels full = scipy_convolve(signal, taps, GPU_FILTER_FULL, 1);
+            const double error =
+                error_of(found, slice(full, start, std::ssize(full[0]), desc.decimation));
+            CHECK(worst.note(desc.sample_type, error) <= tolerance(desc.sample_type));
         }
-        append(found, filter.flush());
-        const Channels full = scipy_convolve(signal, taps, GPU_FILTER_FULL, 1);
-        const double error =
-            error_of(found, slice(full, start, std::ssize(full[0]), desc.decimation));
-        CHECK(worst.note(desc.sample_type, error) <= tolerance(desc.sample_type));
     }
 }
 
 // Short enough for racecheck.
 TEST_CASE("filter has a partitioned method for short blocks on every card") {
     const auto context = open(GPU_FEATURE_FFT);
-    Random random(39);
-    for (const int32_t type : {GPU_FLOAT32, GPU_COMPLEX128}) {
-        gpu_filter_desc desc = plain_desc(own_backend());
-        desc.sample_type = desc.tap_type = type;
-        desc.block_frames = 200;
-        desc.max_taps = 12'000;
-        const Channels signal = random_channels(random, 1, 1000, type);
-        const Channels taps = random_taps(random, desc, desc.max_taps);
-        const Filter filter(context.get(), context.get(), desc, random_places(random), taps);
-        Channels found;
-        for (int64_t first = 0; first < 1000; first += desc.block_frames) {
-            append(found, filter.process(slice(signal, first, first + desc.block_frames)));
+    for (const Variant& variant : own_variants()) {
+        INFO(variant.name());
+        Random random(39);
+        for (const int32_t type : {GPU_FLOAT32, GPU_COMPLEX128}) {
+            gpu_filter_desc desc = plain_desc(variant);
+            desc.sample_type = desc.tap_type = type;
+            desc.block_frames = 200;
+            desc.max_taps = 12'000;
+            const Channels signal = random_channels(random, 1, 1000, type);
+            const Channels taps = random_taps(random, desc, desc.max_taps);
+            const Filter filter(context.get(), context.get(), desc, random_places(random), taps);
+            Channels found;
+            for (int64_t first = 0; first < 1000; first += desc.block_frames) {
+                append(found, filter.process(slice(signal, first, first + desc.block_frames)));
+            }
+            const Channels full = scipy_convolve(signal, taps, GPU_FILTER_FULL, 1);
+            CHECK(error_of(found, slice(full, 0, 1000)) <= tolerance(type));
         }
-        const Channels full = scipy_convolve(signal, taps, GPU_FILTER_FULL, 1);
-        CHECK(error_of(found, slice(full, 0, 1000)) <= tolerance(type));
     }
 }
 
 TEST_CASE("filter keeps its history when the taps change") {
     const auto context = open(GPU_FEATURE_FFT);
-    for (const int32_t backend : fft_backends()) {
-        CAPTURE(backend);
+    for (const Variant& variant : fft_variants()) {
+        INFO(variant.name());
         Random random(35);
         for (int count = 0; count < 10; ++count) {
-            gpu_filter_desc desc = random_desc(backend, random, 3);
+            gpu_filter_desc desc = random_desc(variant, random, 3);
             desc.max_taps = 120;
             const Channels signal = random_channels(random, desc.channels, 630, desc.sample_type);
             Channels taps = random_taps(random, desc, 20);

@@ -113,11 +113,12 @@ TEST_CASE("graphs: transforms and whole signals replay") {
     const void* input = rig.input.data();
     void* output = rig.output.data();
     rig.check_replays([&] { return gpu_copy_on_device(context, output, input, array_bytes); });
-    for (const int32_t backend : fft_backends()) {
-        CAPTURE(backend);
+    for (const Variant& variant : fft_variants()) {
+        INFO(variant.name());
         for (const int32_t kind : {GPU_FFT_C2C, GPU_FFT_R2C, GPU_FFT_C2R}) {
             for (const int64_t length : {64, 131}) {
-                auto desc = for_device<gpu_fft_desc>(backend);
+                auto desc = for_device<gpu_fft_desc>(variant.backend);
+                desc.flags = variant.flags(GPU_FFT_QUICK);
                 desc.kind = kind;
                 desc.lengths[0] = length;
                 desc.max_batch = 5;
@@ -131,7 +132,8 @@ TEST_CASE("graphs: transforms and whole signals replay") {
         }
         for (const int64_t count : {3, 200}) {
             // The taps are replaced in the graph too, by the start of the input.
-            auto desc = for_device<gpu_filter_desc>(backend);
+            auto desc = for_device<gpu_filter_desc>(variant.backend);
+            desc.flags = variant.flags(GPU_FILTER_QUICK);
             desc.taps_memory = GPU_MEMORY_DEVICE;
             desc.block_frames = 64;
             const auto plan = gpuship::make_filter(context, desc, input, 4 * at(count), count);
@@ -143,7 +145,8 @@ TEST_CASE("graphs: transforms and whole signals replay") {
         }
         for (const int64_t average : {1, 3}) {
             // The hint makes several pieces, between which a card with a watchdog is polled.
-            auto desc = for_device<gpu_spectrum_desc>(backend);
+            auto desc = for_device<gpu_spectrum_desc>(variant.backend);
+            desc.flags = variant.flags(GPU_SPECTRUM_QUICK);
             desc.frame_length = 64;
             desc.block_samples = 128;
             desc.average = average;

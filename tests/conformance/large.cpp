@@ -94,8 +94,10 @@ TEST_CASE("large: an FFT batch of 1 GB passes through 256 MB") {
     desc.lengths[0] = 4096;
     desc.max_batch = int64_t{7} * 4500;
     const Floats input = repeated(period, at(desc.max_batch) * 8192);
-    for (const int32_t backend : fft_backends()) {
-        desc.backend = backend;
+    for (const Variant& variant : fft_variants()) {
+        INFO(variant.name());
+        desc.backend = variant.backend;
+        desc.flags = variant.flags(GPU_FFT_QUICK);
         Floats output(input.size(), NAN);
         const auto plan = gpuship::make_fft(context.get(), desc);
         REQUIRE_OK(gpu_fft_execute(plan.get(), GPU_FFT_FORWARD, desc.max_batch, input.data(),
@@ -116,8 +118,10 @@ TEST_CASE("large: a signal of 9 GB and more than 2^31 frames passes through 256 
     const auto [period, expected] = filter_period(taps);
     const Floats input = repeated(period, period.size() * 215'000);
     auto desc = sized<gpu_filter_desc>();
-    for (const int32_t backend : fft_backends()) {
-        desc.backend = backend;
+    for (const Variant& variant : fft_variants()) {
+        INFO(variant.name());
+        desc.backend = variant.backend;
+        desc.flags = variant.flags(GPU_FILTER_QUICK);
         Floats output(input.size(), NAN);
         const auto plan = gpuship::make_filter(context.get(), desc, floats_of(taps, false).data(),
                                                taps.size() * 4, 4095);
@@ -189,7 +193,6 @@ TEST_CASE("large: a device batch of more than 2^31 points does not wrap") {
     const auto context = open_large(GPU_FEATURE_FFT, 0);
     const auto [period, expected] = fft_period(1024);
     auto desc = sized<gpu_fft_desc>();
-    desc.flags = GPU_FFT_IN_PLACE;
     desc.lengths[0] = 1024;
     desc.max_batch = int64_t{7} * 300'000;
     desc.input_memory = desc.output_memory = GPU_MEMORY_DEVICE;
@@ -199,8 +202,10 @@ TEST_CASE("large: a device batch of more than 2^31 points does not wrap") {
     }
     const gpuship::Memory memory = gpuship::device_alloc(context.get(), bytes);
     auto* data = static_cast<char*>(memory.get());
-    for (const int32_t backend : fft_backends()) {
-        desc.backend = backend;
+    for (const Variant& variant : fft_variants()) {
+        INFO(variant.name());
+        desc.backend = variant.backend;
+        desc.flags = GPU_FFT_IN_PLACE | variant.flags(GPU_FFT_QUICK);
         REQUIRE_OK(gpu_copy_to_device(context.get(), data, period.data(), period.size() * 4));
         for (uint64_t filled = period.size() * 4; filled < bytes; filled *= 2) {
             REQUIRE_OK(gpu_copy_on_device(context.get(), data + filled, data,
@@ -234,8 +239,10 @@ TEST_CASE("large: a spectrum of more than 2^31 samples passes through 256 MB") {
     Floats expected(129);
     expected[0] = 0.25F / 8;
     expected[64] = 0.125F * 7 / 8;
-    for (const int32_t backend : fft_backends()) {
-        desc.backend = backend;
+    for (const Variant& variant : fft_variants()) {
+        INFO(variant.name());
+        desc.backend = variant.backend;
+        desc.flags = variant.flags(GPU_SPECTRUM_QUICK);
         Floats output(expected.size(), NAN);
         REQUIRE_OK(gpu_spectrum_execute(gpuship::make_spectrum(context.get(), desc).get(),
                                         input.data(), input.size(), std::ssize(input),

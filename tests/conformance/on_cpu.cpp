@@ -11,6 +11,8 @@ bool is_full_size() { return !environment("GPUSHIP_SLOW_TESTS").empty(); }
 
 void for_each_shared_limit(const std::function<void()>& work) { work(); }
 
+void shrink_card() {}
+
 void prepare() {}
 
 void require(uint32_t /*feature*/) {}

@@ -10,11 +10,14 @@ bool is_full_size() { return true; }
 
 void for_each_shared_limit(const std::function<void()>& work) { work(); }
 
+void shrink_card() {}
+
 void prepare() {
     const std::string folder = environment("GPUSHIP_TEST_FOLDER");
     auto options = sized<gpu_options>();
     options.folder = folder.empty() ? nullptr : folder.c_str();
     REQUIRE_OK(gpu_configure(&options));
+    fail_on_fallback();
 }
 
 void require(uint32_t feature) {

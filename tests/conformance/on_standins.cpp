@@ -32,7 +32,13 @@ void prepare() {
         auto options = sized<gpu_options>();
         options.folder = folder.c_str();
         REQUIRE_OK(gpu_configure(&options));
+        fail_on_fallback();
     }
+}
+
+void shrink_card() {
+    prepare();
+    control->cards[0].multiprocessors = 1;
 }
 
 void for_each_shared_limit(const std::function<void()>& work) {

@@ -19,11 +19,12 @@ public:
     explicit Workload(const std::vector<gpuship::Context>& contexts)
         : contexts_(contexts), input_(2 * longest, 0.5F), output_(2 * longest) {}
 
-    void transform(gpu_context context, int64_t length, int32_t backend) {
+    void transform(gpu_context context, int64_t length, const Variant& variant) {
         const uint64_t bytes = input_.size() * 4;
         auto fft = sized<gpu_fft_desc>();
         fft.lengths[0] = length;
-        fft.backend = backend;
+        fft.backend = variant.backend;
+        fft.flags = variant.flags(GPU_FFT_QUICK);
         gpuship::check(gpu_fft_execute(gpuship::make_fft(context, fft).get(), GPU_FFT_FORWARD, 1,
                                        input_.data(), bytes, output_.data(), bytes));
         wrong_ += std::abs(output_[0] / static_cast<float>(length) - 0.5F) < 1e-4 ? 0 : 1;
@@ -32,10 +33,14 @@ public:
     // A plan of this length, and calls of every other kind: at least ten in all.
     void step(int64_t length) {
         gpu_context context = contexts_[at(length) % contexts_.size()].get();
-        transform(context, length, GPU_BACKEND_BUILTIN);
+        transform(context, length, precompiled);
+        // About a hundred, which is three times the unused modules that stay loaded.
+        if (length % 101 == 50) {
+            transform(context, length, {GPU_BACKEND_BUILTIN});
+        }
         // The driver takes 40 ms to compile cuFFT's kernels for a new length, one at a time.
         if (length % 19 == 0) {
-            transform(context, length, GPU_BACKEND_VENDOR);
+            transform(context, length, {GPU_BACKEND_VENDOR});
         }
         const gpuship::Memory memory = gpuship::device_alloc(context, 1024);
         const gpuship::Event event = gpuship::make_event(context);
@@ -127,7 +132,7 @@ TEST_CASE("alone: 100000 calls on 200 contexts leave memory flat") {
     }
     std::vector<gpuship::Context> contexts(200);
     std::ranges::generate(contexts, [] { return gpuship::make_context(); });
-    // The first pass sizes each context's staging, and has the driver compile cuFFT's kernels.
+    // The first pass sizes each context's staging, and has the driver compile the kernels.
     const Usage before = run_pass(contexts, "first");
     const Usage after = run_pass(contexts, "second");
     // A kilobyte lost with each plan would be 10 MB.

@@ -18,6 +18,9 @@ Stream spectrum_stream(gpu_context buffers, gpu_context context, gpu_spectrum_de
     const Array values(buffers, Place::Host, type_of(wide, false), window);
     const auto plan = std::make_shared<gpuship::SpectrumPlan>(gpuship::make_spectrum(
         context, desc, window.empty() ? nullptr : values.data(), values.bytes()));
+    auto info = sized<gpu_plan_info>();
+    REQUIRE_OK(gpu_spectrum_get_info(plan->get(), &info));
+    CHECK(info.kernels == Variant{info.backend, (desc.flags & GPU_SPECTRUM_QUICK) != 0}.kernels());
     int64_t bins = 0;
     REQUIRE_OK(gpu_spectrum_bins(plan->get(), &bins));
     REQUIRE(bins == bins_of(desc));
@@ -89,8 +92,9 @@ struct Analysis {
     Values window;
     Channels signal;
 
-    Analysis(int32_t backend, int64_t length, int64_t frames, Random& random) {
-        desc.backend = backend;
+    Analysis(const Variant& variant, int64_t length, int64_t frames, Random& random) {
+        desc.backend = variant.backend;
+        desc.flags = variant.flags(GPU_SPECTRUM_QUICK);
         desc.sample_type = static_cast<int32_t>(random.between(GPU_FLOAT32, GPU_COMPLEX_INT16));
         desc.output = static_cast<int32_t>(random.between(0, 3));
         desc.scaling = static_cast<int32_t>(random.between(0, 2));
@@ -105,7 +109,7 @@ struct Analysis {
         desc.block_samples = random.pick<int64_t>({0, 1, 5 * desc.hop, 30 * desc.hop});
         // The stand-in would take long to poison the workspace of a plan for any size.
         desc.block_samples += is_full_size() || desc.block_samples != 0 ? 0 : frames * desc.hop;
-        desc.flags = random.chance(40) ? GPU_SPECTRUM_CENTER_FRAMES : 0;
+        desc.flags |= random.chance(40) ? uint32_t{GPU_SPECTRUM_CENTER_FRAMES} : 0;
         desc.flags |= is_complex(desc.sample_type) && random.chance(50)
                           ? uint32_t{GPU_SPECTRUM_CENTER_BINS}
                           : 0;
@@ -114,12 +118,16 @@ struct Analysis {
             desc.input_channel_stride = samples + 1;
             desc.output_channel_stride = frames + 3 * desc.frame_length / desc.hop + 3;
         }
-        window = random.values(desc.frame_length, GPU_FLOAT32);
-        std::ranges::transform(window, window.begin(),
-                               [](const Exact& weight) { return std::abs(weight); });
+        draw_window(random);
         while (std::ssize(signal) < desc.channels) {
             signal.push_back(random.values(samples, desc.sample_type));
         }
+    }
+
+    void draw_window(Random& random) {
+        window = random.values(desc.frame_length, GPU_FLOAT32);
+        std::ranges::transform(window, window.begin(),
+                               [](const Exact& weight) { return std::abs(weight); });
     }
 
     [[nodiscard]] std::string describe() const {
@@ -171,9 +179,10 @@ int64_t random_length(Random& random) {
     return random.pick({1, 2, 7, 30, 32, 64, 64, 100, 128, 128, 131, 256});
 }
 
-gpu_spectrum_desc plain_spectrum(int32_t backend, int64_t length) {
+gpu_spectrum_desc plain_spectrum(const Variant& variant, int64_t length) {
     auto desc = sized<gpu_spectrum_desc>();
-    desc.backend = backend;
+    desc.backend = variant.backend;
+    desc.flags = variant.flags(GPU_SPECTRUM_QUICK);
     desc.sample_type = GPU_FLOAT32;
     desc.channels = 1;
     desc.frame_length = desc.hop = desc.length = desc.block_samples = length;
@@ -184,12 +193,12 @@ gpu_spectrum_desc plain_spectrum(int32_t backend, int64_t length) {
 
 TEST_CASE("spectrum follows its definition on whole signals") {
     const auto context = open(GPU_FEATURE_FFT);
-    for (const int32_t backend : fft_backends()) {
+    for (const Variant& variant : fft_variants()) {
         Random random(51);
-        Worst worst(on_backend("spectrum, whole", backend));
-        for (int count = by_machine(100, 400); count > 0; --count) {
+        Worst worst("spectrum, whole", variant);
+        for (int count = variant.share(by_machine(100, 400), 60); count > 0; --count) {
             const int64_t length = random_length(random);
-            Analysis(backend, length, random.pick({0, 1, 9, by_machine(25, 700)}), random)
+            Analysis(variant, length, random.pick({0, 1, 9, by_machine(25, 700)}), random)
                 .check_whole(context.get(), context.get(), random, worst);
         }
     }
@@ -197,14 +206,49 @@ TEST_CASE("spectrum follows its definition on whole signals") {
 
 TEST_CASE("spectrum has built-in kernels for long frames on every card") {
     require(GPU_FEATURE_FFT);
-    Random random(52);
-    Worst worst("spectrum, long");
+    for (const Variant& variant : own_variants()) {
+        INFO(variant.name());
+        Random random(52);
+        Worst worst("spectrum, long", variant);
+        for_each_shared_limit([&] {
+            const auto context = gpuship::make_context(usual_context());
+            for (const int64_t length : {512, 1024, 2048, 4096, 6000, 8192, 16'384, 32'768}) {
+                for (int count = by_machine(1, 8); count > 0; --count) {
+                    Analysis test(variant, length, by_machine(1, 5), random);
+                    test.desc.input_channel_stride = test.desc.output_channel_stride = 0;
+                    test.check_whole(context.get(), context.get(), random, worst);
+                }
+            }
+        });
+    }
+}
+
+TEST_CASE("spectrum takes frames of any length on every card") {
+    shrink_card();
+    require(GPU_FEATURE_FFT);
+    Random random(60);
+    Worst worst("spectrum, any length");
+    // Smooth lengths, even and odd; zero padding to each; and Bluestein's method.
+    const std::vector<std::pair<int64_t, int64_t>> frames_and_lengths = {
+        {400, 400}, {1000, 1000}, {1200, 1200}, {441, 441},
+        {400, 512}, {601, 1125},  {509, 509},   {250, 262}};
     for_each_shared_limit([&] {
         const auto context = gpuship::make_context(usual_context());
-        for (const int64_t length : {512, 1024, 2048, 4096, 6000, 8192, 16'384, 32'768}) {
-            for (int count = by_machine(1, 8); count > 0; --count) {
-                Analysis test(own_backend(), length, by_machine(1, 5), random);
+        for (const auto& [frame, length] : frames_and_lengths) {
+            for (const int32_t type : {GPU_FLOAT32, GPU_FLOAT64, GPU_COMPLEX64, GPU_COMPLEX128}) {
+                if (!is_full_size() && random.chance(50)) {
+                    continue;
+                }
+                Analysis test({own_backend()}, length, 0, random);
+                test.desc.sample_type = type;
+                test.desc.flags &= is_complex(type) ? ~0U : ~uint32_t{GPU_SPECTRUM_CENTER_BINS};
+                test.desc.frame_length = frame;
+                test.desc.hop = random.pick({frame, frame / 2, int64_t{160}, int64_t{161}});
+                test.desc.block_samples = by_machine<int64_t>(40 * frame, 0);
                 test.desc.input_channel_stride = test.desc.output_channel_stride = 0;
+                test.draw_window(random);
+                test.signal = random_channels(random, test.desc.channels,
+                                              frame + by_machine(4, 60) * test.desc.hop + 7, type);
                 test.check_whole(context.get(), context.get(), random, worst);
             }
         }
@@ -213,46 +257,52 @@ TEST_CASE("spectrum has built-in kernels for long frames on every card") {
 
 TEST_CASE("spectrum takes many interleaved channels on every card") {
     require(GPU_FEATURE_FFT);
-    Random random(58);
-    Worst worst("spectrum, interleaved");
-    for_each_shared_limit([&] {
-        const auto context = gpuship::make_context(usual_context());
-        for (const int64_t length : {64, 100, 1024, 4096, 8192}) {
-            for (int count = by_machine(1, 10); count > 0; --count) {
-                Analysis test(own_backend(), length, by_machine(2, 12), random);
-                test.desc.channel_layout = GPU_CHANNELS_INTERLEAVED;
-                test.desc.channels = random.pick({3, 5, length < 1000 ? 70 : by_machine(4, 9)});
-                test.desc.input_channel_stride = test.desc.output_channel_stride = 0;
-                while (std::ssize(test.signal) < test.desc.channels) {
-                    test.signal.push_back(
-                        random.values(std::ssize(test.signal[0]), test.desc.sample_type));
+    for (const Variant& variant : own_variants()) {
+        INFO(variant.name());
+        Random random(58);
+        Worst worst("spectrum, interleaved", variant);
+        for_each_shared_limit([&] {
+            const auto context = gpuship::make_context(usual_context());
+            for (const int64_t length : {64, 100, 1024, 4096, 8192}) {
+                for (int count = by_machine(1, 10); count > 0; --count) {
+                    Analysis test(variant, length, by_machine(2, 12), random);
+                    test.desc.channel_layout = GPU_CHANNELS_INTERLEAVED;
+                    test.desc.channels = random.pick({3, 5, length < 1000 ? 70 : by_machine(4, 9)});
+                    test.desc.input_channel_stride = test.desc.output_channel_stride = 0;
+                    while (std::ssize(test.signal) < test.desc.channels) {
+                        test.signal.push_back(
+                            random.values(std::ssize(test.signal[0]), test.desc.sample_type));
+                    }
+                    test.check_whole(context.get(), context.get(), random, worst);
                 }
-                test.check_whole(context.get(), context.get(), random, worst);
             }
-        }
-    });
+        });
+    }
 }
 
 TEST_CASE("spectrum averages thousands of short frames") {
     const auto context = open(GPU_FEATURE_FFT);
-    Random random(59);
-    Worst worst("spectrum, long rows");
-    for (const int64_t average : {2, 2500, 5000, int{GPU_SPECTRUM_AVERAGE_ALL}}) {
-        Analysis test(own_backend(), 8, by_machine(7000, 100'000), random);
-        test.desc.output = GPU_SPECTRUM_POWER;
-        test.desc.average = average;
-        test.check_whole(context.get(), context.get(), random, worst);
+    for (const Variant& variant : own_variants()) {
+        INFO(variant.name());
+        Random random(59);
+        Worst worst("spectrum, long rows", variant);
+        for (const int64_t average : {2, 2500, 5000, int{GPU_SPECTRUM_AVERAGE_ALL}}) {
+            Analysis test(variant, 8, by_machine(7000, 100'000), random);
+            test.desc.output = GPU_SPECTRUM_POWER;
+            test.desc.average = average;
+            test.check_whole(context.get(), context.get(), random, worst);
+        }
     }
 }
 
 TEST_CASE("spectrum goes in pieces under a memory limit") {
     const auto buffers = open(GPU_FEATURE_FFT);
     const auto context = gpuship::make_context(cramped(by_machine(60'000U, 200'000U)));
-    for (const int32_t backend : fft_backends()) {
+    for (const Variant& variant : fft_variants()) {
         Random random(53);
-        Worst worst(on_backend("spectrum, in pieces", backend));
+        Worst worst("spectrum, in pieces", variant);
         for (int count = by_machine(8, 40); count > 0; --count) {
-            Analysis test(backend, random.pick({64, 100}), by_machine(100, 500), random);
+            Analysis test(variant, random.pick({64, 100}), by_machine(100, 500), random);
             test.desc.block_samples = 0;
             test.check_whole(buffers.get(), context.get(), random, worst);
         }
@@ -261,16 +311,16 @@ TEST_CASE("spectrum goes in pieces under a memory limit") {
 
 TEST_CASE("spectrum keeps the stream contract") {
     const auto context = open(GPU_FEATURE_FFT);
-    for (const int32_t backend : fft_backends()) {
+    for (const Variant& variant : fft_variants()) {
         Random random(54);
-        Worst worst(on_backend("spectrum, streamed", backend));
+        Worst worst("spectrum, streamed", variant);
         const auto make = [&] {
-            return Analysis(backend, random_length(random), 25, random)
+            return Analysis(variant, random_length(random), 25, random)
                 .example(context.get(), random, worst);
         };
         const auto make_for_nan = [&] {
-            Analysis test(backend, 64, 25, random);
-            test.desc = plain_spectrum(backend, 64);
+            Analysis test(variant, 64, 25, random);
+            test.desc = plain_spectrum(variant, 64);
             test.desc.window = GPU_WINDOW_CUSTOM;
             test.desc.average = test.desc.channels = 2;
             test.desc.hop = 32;
@@ -307,7 +357,7 @@ TEST_CASE("spectrum has SciPy's windows") {
         // The symmetric window of 9 starts as the periodic one of 8.
         for (const int64_t length : {8, 9}) {
             CAPTURE(known.window);
-            gpu_spectrum_desc desc = plain_spectrum(GPU_BACKEND_DEFAULT, length);
+            gpu_spectrum_desc desc = plain_spectrum({GPU_BACKEND_DEFAULT}, length);
             desc.flags = length == 9 ? GPU_SPECTRUM_SYMMETRIC_WINDOW : 0;
             desc.sample_type = GPU_COMPLEX128;
             desc.output = GPU_SPECTRUM_COMPLEX;
@@ -327,11 +377,11 @@ TEST_CASE("spectrum has SciPy's windows") {
 
 TEST_CASE("spectrum gives silence a floor and keeps a NaN within its rows") {
     const auto context = open(GPU_FEATURE_FFT);
-    for (const int32_t backend : fft_backends()) {
+    for (const Variant& variant : fft_variants()) {
         for (const int64_t length : {64, 70, 131, by_machine(255, 2049)}) {
-            CAPTURE(backend);
+            INFO(variant.name());
             CAPTURE(length);
-            gpu_spectrum_desc desc = plain_spectrum(backend, length);
+            gpu_spectrum_desc desc = plain_spectrum(variant, length);
             desc.block_samples = 0;
             desc.output = GPU_SPECTRUM_DECIBELS;
             desc.frame_length = desc.hop = 41;
@@ -353,7 +403,7 @@ TEST_CASE("spectrum gives silence a floor and keeps a NaN within its rows") {
 
 TEST_CASE("spectrum keeps its precision over a long average") {
     const auto context = open(GPU_FEATURE_FFT);
-    gpu_spectrum_desc desc = plain_spectrum(GPU_BACKEND_DEFAULT, 1);
+    gpu_spectrum_desc desc = plain_spectrum({GPU_BACKEND_DEFAULT}, 1);
     desc.average = GPU_SPECTRUM_AVERAGE_ALL;
     const Stream spectrum =
         spectrum_stream(context.get(), context.get(), desc, Place::Host, Place::Host);
@@ -365,7 +415,7 @@ TEST_CASE("spectrum keeps its precision over a long average") {
 
 TEST_CASE("spectrum has the steepest Kaiser window") {
     const auto context = open(GPU_FEATURE_FFT);
-    gpu_spectrum_desc desc = plain_spectrum(GPU_BACKEND_DEFAULT, 64);
+    gpu_spectrum_desc desc = plain_spectrum({GPU_BACKEND_DEFAULT}, 64);
     desc.sample_type = GPU_FLOAT64;
     desc.output = GPU_SPECTRUM_COMPLEX;
     desc.window = GPU_WINDOW_KAISER;

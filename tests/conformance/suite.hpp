@@ -8,6 +8,7 @@
 #include <functional>
 #include <iterator>
 #include <limits>
+#include <string_view>
 
 #include "support/arrays.hpp"
 
@@ -61,15 +62,67 @@ inline std::vector<int32_t> fft_backends() {
     return {GPU_BACKEND_BUILTIN, GPU_BACKEND_VENDOR};
 }
 
-inline std::string on_backend(const char* what, int32_t backend) {
-    return what + std::string(backend == GPU_BACKEND_VENDOR ? ", cuFFT"
-                              : backend == GPU_BACKEND_CPU  ? ", CPU"
-                                                            : ", built in");
+// A back end, and for the built-in one the kernels that its plans ask for.
+struct Variant {
+    int32_t backend;
+    bool is_quick = false;
+
+    [[nodiscard]] bool compiles() const { return backend == GPU_BACKEND_BUILTIN && !is_quick; }
+    // `quick` is the operation's flag for that.
+    [[nodiscard]] uint32_t flags(uint32_t quick) const { return is_quick ? quick : 0; }
+    // What gpu_plan_info must say of a transform.
+    [[nodiscard]] int32_t kernels() const {
+        return backend != GPU_BACKEND_BUILTIN ? GPU_KERNELS_NONE
+               : is_quick                     ? GPU_KERNELS_PRECOMPILED
+                                              : GPU_KERNELS_GENERATED;
+    }
+    // The driver takes up to 0.3 s for each generated kernel, so fewer shapes are drawn for those.
+    [[nodiscard]] int share(int count, int percent) const {
+        return compiles() ? (count * percent + 99) / 100 : count;
+    }
+    [[nodiscard]] std::string name() const {
+        return backend == GPU_BACKEND_VENDOR    ? "cuFFT"
+               : backend == GPU_BACKEND_CPU     ? "CPU"
+               : backend == GPU_BACKEND_DEFAULT ? "default"
+               : is_quick                       ? "precompiled"
+                                                : "generated";
+    }
+};
+
+inline constexpr Variant precompiled{GPU_BACKEND_BUILTIN, true};
+
+inline std::vector<Variant> own_variants() {
+    if (machine() == Machine::Cpu) {
+        return {{GPU_BACKEND_CPU}};
+    }
+    return {{GPU_BACKEND_BUILTIN}, precompiled};
+}
+
+inline std::vector<Variant> fft_variants() {
+    std::vector<Variant> variants = own_variants();
+    if (fft_backends().back() == GPU_BACKEND_VENDOR) {
+        variants.push_back({GPU_BACKEND_VENDOR});
+    }
+    return variants;
+}
+
+// A plan that falls back on the precompiled kernels gives right results, and would hide a generated
+// kernel that is wrong or does not compile.
+inline void fail_on_fallback() {
+    const auto hear = [](void*, int32_t, const char* message) {
+        if (std::string_view(message).find("precompiled kernels") != std::string_view::npos) {
+            FAIL_CHECK(std::string(message));
+        }
+    };
+    REQUIRE_OK(gpu_set_log_callback(hear, nullptr, GPU_LOG_WARNING));
 }
 
 // Calls `work` for each limit on a block's shared memory that cards have. Only a stand-in's can be
 // changed, so a real card has its own; scripts/gpu-test.sh runs it with the others.
 void for_each_shared_limit(const std::function<void()>& work);
+
+// Gives a stand-in card one multiprocessor, so that a small batch fills it. Call it first.
+void shrink_card();
 
 // Before anything else in gpuship is used.
 void prepare();
@@ -113,6 +166,7 @@ inline double four_times(double plain_loop_error, int32_t type) {
 class Worst {
 public:
     explicit Worst(std::string what) : what_(std::move(what)) {}
+    Worst(const std::string& what, const Variant& variant) : what_(what + ", " + variant.name()) {}
     Worst(const Worst&) = delete;
     Worst& operator=(const Worst&) = delete;
     ~Worst() {

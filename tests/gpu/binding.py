@@ -12,6 +12,8 @@ VENDOR, BUILTIN, CPU = 1, 2, 3
 CPU_ONLY = 3
 HOST, DEVICE = 0, 1
 C2C, R2C, C2R = 0, 1, 2
+NO_KERNELS, GENERATED, PRECOMPILED = 0, 1, 2
+QUICK = {"fft": 8, "filter": 2, "spectrum": 8}
 TYPES = {"float32": 1, "float64": 2, "complex64": 3, "complex128": 4}
 TYPES |= {"int8": 5, "uint8": 6, "int16": 7}
 
@@ -59,6 +61,13 @@ SpectrumDesc = descriptor(
     (c_int64, "input_channel_stride output_channel_stride"),
     (c_double, "sample_rate window_parameter"),
 )
+PlanInfo = descriptor(
+    (c_int32, "backend"),
+    (c_uint64, "device_bytes piece_size host_bytes"),
+    (c_int32, "fallback cpu_threads"),
+    (c_uint64, "workspace_bytes"),
+    (c_int32, "kernels reserved"),
+)
 
 
 class Context:
@@ -91,6 +100,11 @@ class Context:
 
     def plan(self, family: str, desc: ctypes.Structure, *arguments: Any) -> c_void_p:
         return self.make(family + "_create", self.handle, byref(desc), *arguments)
+
+    def kernels(self, family: str, plan: c_void_p) -> int:
+        info = PlanInfo()
+        self.call(family + "_get_info", plan, byref(info))
+        return int(info.kernels)
 
     def count(self, name: str, *arguments: Any) -> int:
         result = c_int64()

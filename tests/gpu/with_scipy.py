@@ -3,11 +3,16 @@
 With `--cpu` for FOLDER it checks the CPU back end, and needs no GPU.
 
 Jobs: `lengths` (every FFT length to 4,200), `long` (a seeded sample to 2^24), `filter`, `spectrum`.
+They run on generated kernels, and with `quick-` before the name on the precompiled ones. A job such
+as `lengths:1/2` does the first of two equal shares.
 """
 
+import os
 import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from queue import Empty, SimpleQueue
 from typing import Any
 
 try:
@@ -23,9 +28,40 @@ from binding import C2C, C2R, DEVICE, R2C, TYPES, Context
 Random = np.random.Generator
 # What was checked, its error, the limit, and the case.
 Result = tuple[str, float, float, str]
-THREADS = 4
+# A length, a kind, and whether it is in double.
+FftCase = tuple[int, int, bool]
+# Most of the time goes to the driver's compiler, and ctypes lets go of the GIL for that.
+THREADS = len(os.sched_getaffinity(0))
 ON_CPU = sys.argv[2] == "--cpu"
 BACKEND = binding.CPU if ON_CPU else binding.BUILTIN
+
+
+@dataclass
+class Job:
+    name: str
+    is_quick: bool
+    share: int
+    shares: int
+
+    @staticmethod
+    def parse(text: str) -> "Job":
+        name, _, shard = text.partition(":")
+        share, shares = map(int, (shard or "1/1").split("/"))
+        if not 1 <= share <= shares:
+            sys.exit(f"{text}: there is no such share")
+        return Job(name.removeprefix("quick-"), name.startswith("quick-"), share - 1, shares)
+
+    def has(self, number: int) -> bool:
+        return number % self.shares == self.share
+
+    def flags(self, family: str) -> int:
+        return binding.QUICK[family] if self.is_quick else 0
+
+    def check_kernels(self, context: Context, family: str, plan: Any, case: str) -> None:
+        """A plan that has fallen back on the precompiled kernels would pass all the rest."""
+        on_card = binding.PRECOMPILED if self.is_quick else binding.GENERATED
+        found = context.kernels(family, plan)
+        assert found == (binding.NO_KERNELS if ON_CPU else on_card), f"kernels {found} at {case}"
 
 
 def new_context() -> Context:
@@ -67,7 +103,8 @@ class Side:
         self.lines = np.lib.stride_tricks.as_strided(self.memory, (batch, length), steps)
 
 
-def check_fft(context: Context, room: list[Any], length: int, kind: int, wide: bool) -> Result:
+def check_fft(job: Job, context: Context, room: list[Any], shape: FftCase) -> Result:
+    length, kind, wide = shape
     random = np.random.default_rng([length, kind, wide])
     real, complex_ = ("float64", "complex128") if wide else ("float32", "complex64")
     batch = int(random.integers(1, 6)) if length < 1 << 19 else 1
@@ -83,7 +120,10 @@ def check_fft(context: Context, room: list[Any], length: int, kind: int, wide: b
     desc.lengths[0] = length
     desc.input_strides[0], desc.input_distance = source.stride, source.distance
     desc.output_strides[0], desc.output_distance = target.stride, target.distance
+    desc.flags = job.flags("fft")
     plan = context.plan("fft", desc)
+    case = f"length {length}, kind {kind}, strides {source.stride} and {target.stride}"
+    job.check_kernels(context, "fft", plan, case)
     context.upload(room[0], source.memory)
     context.upload(room[1], target.memory)
     buffers = room[0], source.memory.nbytes, room[1], target.memory.nbytes
@@ -94,7 +134,6 @@ def check_fft(context: Context, room: list[Any], length: int, kind: int, wide: b
     transform = [fft.ifft if inverse else fft.fft, fft.rfft, fft.irfft][kind]
     error = error_of(target.lines, transform(exact(source.lines), length))
     assert np.count_nonzero(~np.isnan(target.memory)) == target.lines.size, "a gap was written"
-    case = f"length {length}, kind {kind}, strides {source.stride} and {target.stride}"
     if wide:
         return "double", error, 1e-14, case
     if length & (length - 1) == 0:
@@ -102,26 +141,39 @@ def check_fft(context: Context, room: list[Any], length: int, kind: int, wide: b
     return "float, other lengths", error, 1e-6, case
 
 
-def check_ffts(cases: list[tuple[int, int, bool]]) -> Iterable[Result]:
-    def share(first: int) -> list[Result]:
+def check_ffts(job: Job, cases: list[FftCase], threads: int = THREADS) -> list[Result]:
+    size = 16 * max((case[0] * (12 if case[0] < 1 << 19 else 3) for case in cases), default=0)
+    waiting: SimpleQueue[FftCase] = SimpleQueue()
+    for case in cases:
+        waiting.put(case)
+
+    def work(_: int) -> list[Result]:
         context = new_context()
-        size = 16 * max(case[0] * (12 if case[0] < 1 << 19 else 3) for case in cases) + 200_000
-        room = [context.allocate(size), context.allocate(size)]
-        return [check_fft(context, room, *case) for case in cases[first::THREADS]]
+        room = [context.allocate(size + 200_000), context.allocate(size + 200_000)]
+        results = []
+        try:
+            while True:
+                results.append(check_fft(job, context, room, waiting.get_nowait()))
+        except Empty:
+            return results
+        finally:
+            for memory in room:
+                context.call("free", memory)
 
-    with ThreadPoolExecutor(THREADS) as pool:
-        return sum(pool.map(share, range(THREADS)), [])
+    with ThreadPoolExecutor(threads) as pool:
+        return sum(pool.map(work, range(threads)), [])
 
 
-def every_length() -> Iterable[Result]:
+def every_length(job: Job) -> Iterable[Result]:
     cases = []
     for length in range(1, 4201):
         cases += [(length, C2C, False), (length, R2C + length // 2 % 2, False)]
         cases.append((length, length // 3 % 3, True))
-    return check_ffts(cases)
+    # In runs of 12 lengths, so that each share has every kind at odd and even lengths.
+    return check_ffts(job, [case for case in cases if job.has(case[0] // 12)])
 
 
-def long_lengths() -> Iterable[Result]:
+def long_lengths(job: Job) -> Iterable[Result]:
     random = np.random.default_rng(1)
     cases = [(1 << bits, kind, False) for bits in range(5, 25) for kind in (C2C, R2C, C2R)]
     cases += [(1 << bits, bits % 3, True) for bits in range(5, 25)]
@@ -129,30 +181,39 @@ def long_lengths() -> Iterable[Result]:
     lengths += [fft.next_fast_len(int(2**bits)) for bits in random.uniform(12, 24, 40)]
     cases += [(length, int(random.integers(3)), random.random() < 0.3) for length in lengths]
     cases += [(length, C2C, False) for length in (10_007, 44_100, 48_000, 3**15, 2**24 - 3)]
-    return check_ffts(sorted(cases, reverse=True))
+    cases = sorted(cases, reverse=True)[job.share :: job.shares]
+    # A thread needs gigabytes for the longest.
+    longest = [case for case in cases if case[0] > 1 << 21]
+    return check_ffts(job, longest, min(THREADS, 4)) + check_ffts(job, cases[len(longest) :])
 
 
-def filters() -> Iterable[Result]:
+def filters(job: Job) -> Iterable[Result]:
     context = new_context()
     random = np.random.default_rng(2)
-    for count in [1, 4, 8, 9, 63, 255, 1000, 2000, 4095, 9000, 20_000, 112_561] * 5:
+    counts = [1, 4, 8, 9, 63, 255, 1000, 2000, 4095, 9000, 20_000, 112_561] * 5
+    for number, count in enumerate(counts):
         dtype = str(random.choice(list(TYPES)))
         wide = dtype in ("float64", "complex128")
         tap_type = ["float32", "complex64", "float64", "complex128"][2 * wide + random.integers(2)]
         samples = noise(random, (2, int(random.integers(1000, 300_000))), dtype)
         taps = noise(random, (2, count), tap_type)
         mode, decimation = int(random.integers(3)), int(random.choice([1, 1, 2, 5, 64]))
-        desc = binding.FilterDesc(flags=1, channels=2, decimation=decimation, backend=BACKEND)
+        if not job.has(number):
+            continue
+        name = ["full", "same", "valid"][mode]
+        case = f"{dtype} through {count} of {tap_type}, {name}, decimation {decimation}"
+        desc = binding.FilterDesc(channels=2, decimation=decimation, backend=BACKEND)
+        desc.flags = 1 | job.flags("filter")
         desc.sample_type, desc.tap_type = TYPES[dtype], TYPES[tap_type]
         plan = context.plan("filter", desc, taps, count)
+        if count > 8 * decimation:  # Fewer taps are summed directly, with no transform.
+            job.check_kernels(context, "filter", plan, case)
         frames = context.count("filter_execute_size", plan, mode, samples.shape[1])
         found = np.empty((2, frames), np.result_type(taps, dtype if "int" not in dtype else taps))
         context.call("filter_execute", plan, mode, samples, samples.shape[1], found, frames, None)
         context.call("filter_destroy", plan)
-        name = ["full", "same", "valid"][mode]
         pairs = zip(exact(samples), exact(taps), strict=True)
         expected = np.array([signal.convolve(x, h, name)[::decimation] for x, h in pairs])
-        case = f"{dtype} through {count} of {tap_type}, {name}, decimation {decimation}"
         yield (
             "double" if wide else "float",
             error_of(found, expected),
@@ -161,7 +222,7 @@ def filters() -> Iterable[Result]:
         )
 
 
-def spectra() -> Iterable[Result]:
+def spectra(job: Job) -> Iterable[Result]:
     context = new_context()
     random = np.random.default_rng(3)
     windows: list[Any] = ["hann", "boxcar", "hamming", "blackman", "blackmanharris", "flattop"]
@@ -174,13 +235,15 @@ def spectra() -> Iterable[Result]:
         hop, window = int(random.integers(frame // 8, frame + 1)), windows[number % len(windows)]
         scaling, use = int(random.integers(1, 3)), int(random.integers(5))
         samples = noise(random, (2, frame + 20 * hop + 3), dtype)
+        if not job.has(number):
+            continue
         desc = binding.SpectrumDesc(frame_length=frame, hop=hop, length=length, channels=2)
         desc.sample_type, desc.backend, desc.scaling = TYPES[dtype], BACKEND, scaling
         desc.window, desc.sample_rate = number % len(windows), 48_000
         desc.window_parameter = window[1] if isinstance(window, tuple) else 0
         # Power, magnitude, complex, Welch's average, and centred frames.
         desc.output, desc.average = [0, 2, 3, 0, 3][use], -1 if use == 3 else 0
-        desc.flags = 1 if use == 4 else 0
+        desc.flags = (1 if use == 4 else 0) | job.flags("spectrum")
 
         settings = {"fs": 48_000, "window": window, "nperseg": frame, "noverlap": frame - hop}
         settings |= {"nfft": length, "detrend": False, "return_onesided": not is_iq}
@@ -195,34 +258,36 @@ def spectra() -> Iterable[Result]:
             expected = signal.spectrogram(exact(samples), scaling=name, mode=mode, **settings)[2]
 
         plan = context.plan("spectrum", desc, None, 0)
+        case = f"{dtype}, {window}, frame {frame} of {length}, hop {hop}, use {use}"
+        job.check_kernels(context, "spectrum", plan, case)
         rows = context.count("spectrum_execute_size", plan, samples.shape[1])
         result = ["float32", "complex64", "float64", "complex128"][2 * wide + (desc.output == 3)]
         found = np.empty((2, rows, context.count("spectrum_bins", plan)), result)
         context.call("spectrum_execute", plan, samples, samples.shape[1], found, rows, None)
         context.call("spectrum_destroy", plan)
         error = error_of(found, expected.swapaxes(1, 2))
-        case = f"{dtype}, {window}, frame {frame} of {length}, hop {hop}, use {use}"
         yield "double" if wide else "float", error, 1e-14 if wide else 1e-6, case
 
 
 def main() -> int:
-    jobs: dict[str, Callable[[], Iterable[Result]]] = {
+    jobs: dict[str, Callable[[Job], Iterable[Result]]] = {
         "lengths": every_length,
         "long": long_lengths,
         "filter": filters,
         "spectrum": spectra,
     }
     failed = False
-    for job in sys.argv[3:]:
-        results = list(jobs[job]())
+    for text in sys.argv[3:]:
+        job = Job.parse(text)
+        results = list(jobs[job.name](job))
         for group, error, limit, case in results:
             if not error <= limit:
-                print(f"{job}, {group}: error {error:.2g} is over {limit:g} at {case}")
+                print(f"{text}, {group}: error {error:.2g} is over {limit:g} at {case}")
                 failed = True
         for group in sorted({result[0] for result in results}):
             own = [result for result in results if result[0] == group]
             _, error, _, case = max(own, key=lambda result: result[1])
-            print(f"worst of {len(own)} in {job}, {group}: {error:.2g} at {case}")
+            print(f"worst of {len(own)} in {text}, {group}: {error:.2g} at {case}")
     return int(failed)
 
 

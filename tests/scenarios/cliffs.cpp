@@ -58,22 +58,29 @@ struct Counted : Working {
 
 TEST_CASE("a block hint does not cut a long call into many launches") {
     Counted counted;
-    const auto compare = [](auto desc, auto hint, const auto& cost_of) {
-        const Counted::Cost plain = cost_of(desc);
-        desc.*hint = 64;
-        const Counted::Cost hinted = cost_of(desc);
-        CHECK(hinted.launches <= 6 * plain.launches);
-        CHECK(hinted.threads <= 2 * plain.threads);
+    const auto compare = [](auto desc, uint32_t quick, auto hint, const auto& cost_of) {
+        for (const uint32_t flags : {0U, quick}) {
+            CAPTURE(flags);
+            desc.flags = flags;
+            desc.*hint = 0;
+            const Counted::Cost plain = cost_of(desc);
+            desc.*hint = 64;
+            const Counted::Cost hinted = cost_of(desc);
+            CHECK(hinted.launches <= 6 * plain.launches);
+            // A kernel that is written for short blocks gives each thread fewer points.
+            CHECK(hinted.threads <= (flags == quick ? 2 : 4) * plain.threads);
+        }
     };
     for (const int32_t memory : {GPU_MEMORY_HOST, GPU_MEMORY_DEVICE}) {
         for (const int64_t taps : {4, 1800, 48'000}) {
             CAPTURE(taps);
-            compare(Counted::in_memory<gpu_filter_desc>(memory), &gpu_filter_desc::block_frames,
+            compare(Counted::in_memory<gpu_filter_desc>(memory), GPU_FILTER_QUICK,
+                    &gpu_filter_desc::block_frames,
                     [&](const gpu_filter_desc& desc) { return counted.filter(desc, taps); });
         }
         auto frames = Counted::in_memory<gpu_spectrum_desc>(memory);
         frames.frame_length = 1000;
-        compare(frames, &gpu_spectrum_desc::block_samples,
+        compare(frames, GPU_SPECTRUM_QUICK, &gpu_spectrum_desc::block_samples,
                 [&](const gpu_spectrum_desc& desc) { return counted.spectrum(desc); });
     }
 }

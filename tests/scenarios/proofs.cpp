@@ -9,7 +9,7 @@ using namespace testing;
 
 namespace {
 
-// Plans some work and does it, or throws.
+// Plans some work on the precompiled kernels and does it, or throws.
 struct ProofJob {
     using Work =
         std::function<void(gpu_context, int32_t backend, const Array& input, Array& output)>;
@@ -34,6 +34,7 @@ ProofJob::Work fft_work(int32_t precision, int32_t kind, int64_t length, int64_t
     return [=](gpu_context context, int32_t backend, const Array& input, Array& output) {
         gpu_fft_desc desc = small_fft(length);
         desc.backend = backend;
+        desc.flags = GPU_FFT_QUICK;
         desc.precision = precision;
         desc.kind = kind;
         desc.lengths[1] = columns;
@@ -47,6 +48,7 @@ ProofJob::Work filter_work(int32_t sample_type, int32_t tap_type, int64_t taps) 
     return [=](gpu_context context, int32_t backend, const Array& input, Array& output) {
         auto desc = sized<gpu_filter_desc>();
         desc.backend = backend;
+        desc.flags = GPU_FILTER_QUICK;
         desc.sample_type = sample_type;
         desc.tap_type = tap_type;
         desc.block_frames = taps > 10'000 ? 100 : 2 * taps;
@@ -61,6 +63,7 @@ ProofJob::Work spectrum_work(int32_t precision, int64_t length) {
     return [=](gpu_context context, int32_t backend, const Array& input, Array& output) {
         auto desc = sized<gpu_spectrum_desc>();
         desc.backend = backend;
+        desc.flags = GPU_SPECTRUM_QUICK;
         desc.sample_type = precision;
         desc.frame_length = desc.block_samples = length;
         desc.average = 2;
@@ -164,11 +167,12 @@ void check_with_wrong_kernel(const std::string& kernel, const ProofJob& job) {
           2 * tolerance(job.precision));
 }
 
-gpu_plan_info default_fft_info(int32_t policy, int64_t length) {
+gpu_plan_info quick_fft_info(int32_t policy, int64_t length) {
     auto settings = sized<gpu_context_desc>();
     settings.policy = policy;
     gpu_fft_desc desc = small_fft(length);
     desc.backend = GPU_BACKEND_DEFAULT;
+    desc.flags = GPU_FFT_QUICK;
     auto info = sized<gpu_plan_info>();
     REQUIRE_OK(gpu_fft_get_info(
         gpuship::make_fft(gpuship::make_context(settings).get(), desc).get(), &info));
@@ -182,7 +186,7 @@ Json named_check(const Json& results, const std::string& name) {
     return *found;
 }
 
-constexpr const char* short_rows = "gpuship_rows_float_3_0_1024_1";
+constexpr const char* power_of_two_kernel = "gpuship_pass_f32";
 
 }  // namespace
 
@@ -223,30 +227,31 @@ TEST_CASE("a card whose first kernel is wrong in one number is not available") {
 }
 
 TEST_CASE("a wrong kernel gives way to cuFFT and spoils no other") {
-    const Sabotaged setup(short_rows);
-    CHECK(default_fft_info(GPU_POLICY_PREFER_GPU, 64).backend == GPU_BACKEND_VENDOR);
-    CHECK_SAYS(logged_warnings(), "will use cuFFT", short_rows);
-    CHECK_SAYS(gpuship::report(), "gave wrong answers", short_rows);
-    CHECK(default_fft_info(GPU_POLICY_GPU_ONLY, 4096).backend == GPU_BACKEND_BUILTIN);
+    const Sabotaged setup(power_of_two_kernel);
+    CHECK(quick_fft_info(GPU_POLICY_PREFER_GPU, 64).backend == GPU_BACKEND_VENDOR);
+    CHECK_SAYS(logged_warnings(), "will use cuFFT", power_of_two_kernel);
+    CHECK_SAYS(gpuship::report(), "gave wrong answers", power_of_two_kernel);
+    CHECK(quick_fft_info(GPU_POLICY_GPU_ONLY, 1000).backend == GPU_BACKEND_BUILTIN);
     // A kernel that has been wrong once is not trusted again, at any length.
     setup.control.wrong_kernel = nullptr;
-    CHECK(default_fft_info(GPU_POLICY_GPU_ONLY, 32).backend == GPU_BACKEND_VENDOR);
+    CHECK(quick_fft_info(GPU_POLICY_GPU_ONLY, 32).backend == GPU_BACKEND_VENDOR);
 }
 
 TEST_CASE("a wrong kernel with no cuFFT gives way to the CPU or fails the plan") {
-    const Sabotaged setup(short_rows, "cublas");
-    const gpu_plan_info info = default_fft_info(GPU_POLICY_PREFER_GPU, 64);
+    const Sabotaged setup(power_of_two_kernel, "cublas");
+    const gpu_plan_info info = quick_fft_info(GPU_POLICY_PREFER_GPU, 64);
     CHECK(info.backend == GPU_BACKEND_CPU);
     CHECK(info.fallback == GPU_ERROR_WRONG_RESULT);
     const ProofJob job{GPU_BACKEND_DEFAULT, GPU_FLOAT32, fft_work(GPU_FLOAT32, GPU_FFT_C2C, 64)};
-    CHECK_FAILS(status_of(job, GPU_POLICY_GPU_ONLY, job.backend), WRONG_RESULT, short_rows);
+    CHECK_FAILS(status_of(job, GPU_POLICY_GPU_ONLY, job.backend), WRONG_RESULT,
+                power_of_two_kernel);
 }
 
 TEST_CASE("only the first plan of a process tries a kernel") {
     const Working setup;
     for (int round = 0; round < 2; ++round) {
-        CHECK(default_fft_info(GPU_POLICY_GPU_ONLY, 64).backend == GPU_BACKEND_BUILTIN);
-        CHECK(kernel_launches()[short_rows] == 1);
+        CHECK(quick_fft_info(GPU_POLICY_GPU_ONLY, 64).backend == GPU_BACKEND_BUILTIN);
+        CHECK(kernel_launches()[power_of_two_kernel] == 1);
     }
 }
 
@@ -273,6 +278,10 @@ TEST_CASE("the full self-test checks every kernel and library and shows its prog
     }
     CHECK(named_check(results, "kernels")["count"] == kernel_launches().size());
     CHECK(named_check(results, "fft shapes")["count"] > 200);
+    for (const std::string operation : {"fft", "filter", "spectrum"}) {
+        CHECK(named_check(results, operation + " generated shapes")["count"] >= 8);
+    }
+    CHECK(named_check(results, "generated kernels")["count"] > 25);
     CHECK(named_check(results, "gemm shapes")["backend"] == "cuBLAS");
     CHECK(named_check(results, "conv shapes")["backend"] == "cuDNN");
     CHECK(results["timings"][0]["copy_milliseconds"] > 0);
@@ -282,14 +291,16 @@ TEST_CASE("the full self-test checks every kernel and library and shows its prog
 }
 
 TEST_CASE("the full self-test names what is wrong and what a slow machine left out") {
-    const Sabotaged setup(short_rows, "cublas");
+    const Sabotaged setup(power_of_two_kernel, "cublas");
     setup.control.cards[0].multiprocessors = 1;
     setup.control.clock.step = 0.5;
+    setup.control.compiler_code = 221;
     char* text = nullptr;
     CHECK_FAILS(gpu_selftest_full(GPU_FORMAT_TEXT, nullptr, nullptr, &text), WRONG_RESULT,
-                short_rows);
-    CHECK_SAYS(text, "Self-test failed", "C2C of 16: GPU_ERROR_WRONG_RESULT", "for lack of time",
-               std::string("failed: ") + short_rows, "x the copy", "GPU: available");
+                power_of_two_kernel);
+    CHECK_SAYS(text, "Self-test failed", "100 taps on 1 channels: GPU_ERROR_WRONG_RESULT",
+               "for lack of time", std::string("failed: ") + power_of_two_kernel, "x the copy",
+               "GPU: available", "would not compile");
     gpu_text_free(text);
 }
 

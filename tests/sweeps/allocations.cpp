@@ -14,9 +14,9 @@ struct Header {
     bool counts;
 };
 
-void* take_block(size_t bytes, size_t alignment) {
+void* take_block(size_t bytes, size_t alignment, bool may_fail = true) {
     const bool counts = counting && !in_standin();
-    auto* block = counts && allocations++ == failing_allocation
+    auto* block = counts && may_fail && allocations++ == failing_allocation
                       ? nullptr
                       : static_cast<char*>(std::malloc(bytes + sizeof(Header) + alignment));
     if (block == nullptr) {
@@ -34,6 +34,11 @@ void* take_block(size_t bytes, size_t alignment) {
 void* operator new(size_t bytes) { return take_block(bytes, alignof(std::max_align_t)); }
 void* operator new(size_t bytes, std::align_val_t alignment) {
     return take_block(bytes, static_cast<size_t>(alignment));
+}
+
+// std::stable_sort asks for this, and does without it.
+void* operator new(size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
+    return take_block(bytes, alignof(std::max_align_t), false);
 }
 
 void operator delete(void* pointer) noexcept {

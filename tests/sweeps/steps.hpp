@@ -82,6 +82,7 @@ using Script = void (*)(Steps&);
 struct Setting {
     gpu_context context;
     int32_t backend;  // GPU_BACKEND_*; an operation with one back end on the card ignores it
+    bool is_quick;
     int32_t memory;
     const void* source;
     void* target;
@@ -90,12 +91,18 @@ struct Setting {
 using Execution = std::function<gpu_status()>;
 
 struct Operation {
-    // Between them, these use each function of the operation on each of its back ends.
+    // Between them, these use each function of the operation on each of its back ends, with
+    // generated kernels and with precompiled ones. Writing a kernel takes long, so its shape is
+    // tiny.
     std::vector<Script> on_card;
     Script on_cpu;
     // Makes a plan, and returns one call of it.
     Execution (*plan)(const Setting& setting);
 };
+
+// A process compiles and tries a kernel only once. This script has another for each number.
+inline int64_t shape_number = 0;
+void new_shape_script(Steps& steps);
 
 #define GPUSHIP_DECLARE_SWEEP(name) Operation name##_operation();
 GPUSHIP_OPERATIONS(GPUSHIP_DECLARE_SWEEP)

@@ -1,4 +1,6 @@
 // For every operation and every n: the nth vendor call fails, or the nth host allocation does.
+#include <utility>
+
 #include "sweeps/steps.hpp"
 
 using namespace sweeps;
@@ -77,6 +79,46 @@ struct Sweep : Working {
         return live_blocks;
     }
 
+    // Each of these runs `script` with one failure, and returns whether it came to that.
+    [[nodiscard]] bool fail_call(Script script, int64_t number) const {
+        CAPTURE(number);
+        const int64_t faults = control.faults;
+        control.fail_at = control.calls + number;
+        const auto [status, unreported] = run(script);
+        control.fail_at = -1;
+        const bool struck = control.faults != faults;
+        REQUIRE_MESSAGE(!unreported, std::string(control.fault_name));
+        REQUIRE_MESSAGE((status == GPU_OK || (struck && *gpu_last_error_message() != '\0')),
+                        gpu_last_error_message());
+        REQUIRE_MESSAGE(control.live_objects == 0, std::string(control.fault_name));
+        REQUIRE(control.used_bytes == 0);
+        REQUIRE(control.misuses == 0);
+        return struck;
+    }
+
+    [[nodiscard]] bool fail_allocation(Script script, int64_t number) const {
+        CAPTURE(number);
+        failing_allocation = allocations + number;
+        const auto [status, unreported] = run(script);
+        const bool struck = allocations > std::exchange(failing_allocation, -1);
+        REQUIRE_FALSE(unreported);
+        REQUIRE(difference(status, struck ? GPU_ERROR_OUT_OF_HOST_MEMORY : GPU_OK) == "");
+        REQUIRE(control.live_objects == 0);
+        return struck;
+    }
+
+    // Fails each call or each allocation in turn, and returns how many there are.
+    [[nodiscard]] int64_t fail_each(Script script,
+                                    bool (Sweep::*fail)(Script, int64_t) const) const {
+        const int64_t blocks = settle(script);
+        int64_t count = 0;
+        for (bool struck = true; struck; ++count) {
+            struck = (this->*fail)(script, count);
+            REQUIRE_MESSAGE(live_blocks == blocks, count);
+        }
+        return count;
+    }
+
     int32_t policy = GPU_POLICY_GPU_ONLY;
 };
 
@@ -84,53 +126,47 @@ struct Sweep : Working {
 
 TEST_CASE("any vendor call may fail") {
     const Sweep sweep;
-    fakes::Control& control = sweep.control;
     for (const Script script : scripts_on_card()) {
         // Staging is pinned in either way by turns.
-        control.cards[0].maps_host_memory = !control.cards[0].maps_host_memory;
-        const int64_t blocks = sweep.settle(script);
-        int64_t count = 0;
-        for (bool struck = true; struck; ++count) {
-            CAPTURE(count);
-            const int64_t faults = control.faults;
-            control.fail_at = control.calls + count;
-            const auto [status, unreported] = sweep.run(script);
-            struck = control.faults != faults;
-            REQUIRE_MESSAGE(!unreported, std::string(control.fault_name));
-            REQUIRE_MESSAGE((status == GPU_OK || (struck && *gpu_last_error_message() != '\0')),
-                            gpu_last_error_message());
-            REQUIRE_MESSAGE(control.live_objects == 0, std::string(control.fault_name));
-            REQUIRE(control.used_bytes == 0);
-            REQUIRE(live_blocks == blocks);
-            REQUIRE(control.misuses == 0);
-        }
-        control.fail_at = -1;
-        CHECK(count > 50);
+        sweep.control.cards[0].maps_host_memory = !sweep.control.cards[0].maps_host_memory;
+        CHECK(sweep.fail_each(script, &Sweep::fail_call) > 50);
     }
 }
 
 TEST_CASE("any host allocation may fail") {
     Sweep sweep;
     const auto fail_each = [&](Script script) {
-        const int64_t blocks = sweep.settle(script);
-        int64_t count = 0;
-        for (bool struck = true; struck; ++count) {
-            CAPTURE(count);
-            failing_allocation = allocations + count;
-            const auto [status, unreported] = sweep.run(script);
-            struck = allocations > failing_allocation;
-            REQUIRE_FALSE(unreported);
-            REQUIRE(difference(status, struck ? GPU_ERROR_OUT_OF_HOST_MEMORY : GPU_OK) == "");
-            REQUIRE(sweep.control.live_objects == 0);
-            REQUIRE(live_blocks == blocks);
-        }
-        failing_allocation = -1;
-        CHECK(count > 5);
+        CHECK(sweep.fail_each(script, &Sweep::fail_allocation) > 5);
     };
     std::ranges::for_each(scripts_on_card(), fail_each);
     sweep.policy = GPU_POLICY_CPU_ONLY;
     fail_each(memory_script);
     std::ranges::for_each(operations(), fail_each, &Operation::on_cpu);
+}
+
+TEST_CASE("any call or allocation may fail while a kernel is first compiled and tried") {
+    const Sweep sweep;
+    // What the process keeps of each kernel must be the same after a failure and a second attempt.
+    int64_t blocks = sweep.settle(new_shape_script);
+    ++shape_number;
+    const int64_t kept = sweep.settle(new_shape_script) - blocks;
+    blocks += kept;
+    for (const auto fail : {&Sweep::fail_call, &Sweep::fail_allocation}) {
+        int64_t count = 0;
+        for (bool struck = true; struck; ++count) {
+            CAPTURE(count);
+            ++shape_number;
+            const int64_t compilations = sweep.control.compilations;
+            const int64_t launches = sweep.control.generated_launches;
+            struck = (sweep.*fail)(new_shape_script, count);
+            blocks += kept;
+            REQUIRE(sweep.settle(new_shape_script) == blocks);
+            REQUIRE(sweep.control.compilations > compilations);
+            REQUIRE(sweep.control.generated_launches > launches);
+        }
+        CHECK(count > 50);
+    }
+    CHECK(json_report()["wrong_kernels"].empty());
 }
 
 TEST_CASE("the report and the self-test survive a failed allocation") {
@@ -152,28 +188,30 @@ TEST_CASE("the report and the self-test survive a failed allocation") {
 
 TEST_CASE("executing allocates nothing and a device call does not wait") {
     const Sweep sweep;
-    for (const int variant : {0, 1, 2, 3, 4}) {
+    for (const int variant : {0, 1, 2, 3, 4, 5, 6}) {
         const int32_t memory = variant % 2 == 0 ? GPU_MEMORY_HOST : GPU_MEMORY_DEVICE;
         auto settings = sized<gpu_context_desc>();
-        settings.policy = variant == 4 ? GPU_POLICY_CPU_ONLY : GPU_POLICY_GPU_ONLY;
+        settings.policy = variant == 6 ? GPU_POLICY_CPU_ONLY : GPU_POLICY_GPU_ONLY;
         const auto context = gpuship::make_context(settings);
         const auto device = gpuship::device_alloc(context.get(), 2 * bytes);
         void* source = memory == GPU_MEMORY_HOST ? &in : device.get();
         void* target = memory == GPU_MEMORY_HOST ? static_cast<void*>(&out)
                                                  : static_cast<char*>(device.get()) + bytes;
         const int32_t backend = variant < 2   ? GPU_BACKEND_VENDOR
-                                : variant < 4 ? GPU_BACKEND_BUILTIN
+                                : variant < 6 ? GPU_BACKEND_BUILTIN
                                               : GPU_BACKEND_CPU;
         for (const Operation& operation : operations()) {
             const Execution execute =
-                operation.plan({context.get(), backend, memory, source, target});
-            const auto before = std::tuple(allocations, sweep.control.acquisitions);
+                operation.plan({context.get(), backend, variant >= 4, memory, source, target});
+            const auto before =
+                std::tuple(allocations, sweep.control.acquisitions, sweep.control.compilations);
             const int64_t waits = sweep.control.waits;
             Steps steps(sweep.control);
             steps(execute);
             REQUIRE_OK(steps.status);
-            CHECK((std::tuple(allocations, sweep.control.acquisitions) == before));
-            CHECK((sweep.control.waits == waits) == (memory == GPU_MEMORY_DEVICE || variant == 4));
+            CHECK((std::tuple(allocations, sweep.control.acquisitions,
+                              sweep.control.compilations) == before));
+            CHECK((sweep.control.waits == waits) == (memory == GPU_MEMORY_DEVICE || variant == 6));
         }
     }
 }

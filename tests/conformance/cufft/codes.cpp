@@ -154,7 +154,7 @@ TEST_CASE("cufft: thousands of plans are live at once and no handle is given twi
     require(0);
     std::vector<cufftHandle> plans(2500);
     for (cufftHandle& plan : plans) {
-        REQUIRE_CUFFT(cufftPlan1d(&plan, 64, CUFFT_C2C, 1));
+        REQUIRE_CUFFT(cufftPlan1d(&plan, by_machine(2, 64), CUFFT_C2C, 1));
     }
     for (const cufftHandle plan : plans) {
         REQUIRE_CUFFT(cufftDestroy(plan));

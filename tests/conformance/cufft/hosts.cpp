@@ -7,8 +7,10 @@ using namespace testing;
 
 namespace {
 
-// It has tables and a work area.
-CufftJob odd_job() { return {CUFFT_R2C, {1001}, 3, {}, {}}; }
+// It has tables, and on any card a work area.
+CufftJob odd_job(long long batch = by_machine(1, 3)) {
+    return {CUFFT_D2Z, {10'007}, batch, {}, {}};
+}
 
 }  // namespace
 
@@ -74,8 +76,11 @@ TEST_CASE("cufft: executions on several streams take turns in the plan's work ar
     const GraphHost second;
     const auto context = first.share_stream();
     Random random(10);
-    const CufftJob job{CUFFT_R2C, {1001}, by_machine(3, 2000), {}, {}};
+    const CufftJob job = odd_job(by_machine(1, 200));
     const cufftHandle plan = job.plan();
+    size_t work_bytes = 0;
+    REQUIRE_CUFFT(cufftGetSize(plan, &work_bytes));
+    REQUIRE(work_bytes > 0);
     const CufftBuffers one(context.get(), job, false, CUFFT_FORWARD, random);
     const CufftBuffers other(context.get(), job, false, CUFFT_FORWARD, random);
     for (int turn = 0; turn < by_machine(1, 20); ++turn) {
@@ -140,7 +145,7 @@ TEST_CASE("cufft: a plan is made and run during a capture and its graph replays"
     GraphHost host;
     const auto context = host.share_stream();
     Random random(8);
-    const Array area(context.get(), Place::Device, GPU_FLOAT32, 1 << 16);
+    const Array area(context.get(), Place::Device, GPU_FLOAT32, 1 << 18);
     for (const bool in_place : {false, true}) {
         const CufftBuffers buffers(context.get(), odd_job(), in_place, CUFFT_FORWARD, random);
         cufftHandle plan = 0;

@@ -2,6 +2,20 @@
 
 #include <numeric>
 
+namespace {
+
+thread_local uint32_t extra_fft_flags = 0;
+
+}  // namespace
+
+// What frontend.c calls.
+extern "C" gpu_status create_fft_for_cufft(gpu_context context, const gpu_fft_desc* desc,
+                                           gpu_fft_plan* plan) {
+    gpu_fft_desc changed = *desc;
+    changed.flags |= extra_fft_flags;
+    return gpu_fft_create(context, &changed, plan);
+}
+
 namespace testing {
 namespace {
 
@@ -80,6 +94,8 @@ Values gathered(const Values& all, const std::vector<size_t>& places) {
 }
 
 }  // namespace
+
+void set_cufft_plans_quick(bool is_quick) { extra_fft_flags = is_quick ? GPU_FFT_QUICK : 0; }
 
 Cufft Cufft::nvidias() {
     gpu_library library = nullptr;

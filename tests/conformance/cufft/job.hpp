@@ -28,6 +28,10 @@ struct Cufft {
     static Cufft nvidias();
 };
 
+// cuFFT's interface has no way to ask for the precompiled kernels. This does it for the plans that
+// the calling thread makes with gpuship's.
+void set_cufft_plans_quick(bool is_quick);
+
 struct CufftLayout {
     std::vector<long long> embed;  // empty for NULL
     long long stride = 1;

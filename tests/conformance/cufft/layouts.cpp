@@ -94,7 +94,7 @@ TEST_CASE("cufft: the output may be the odd elements of the array whose even one
 TEST_CASE("cufft: plans share one work area of the largest size that they ask for") {
     const auto context = open_like_cufft();
     Random random(3);
-    const std::vector<CufftJob> jobs = {{CUFFT_R2C, {1001}, 4, {}, {}},
+    const std::vector<CufftJob> jobs = {{CUFFT_D2Z, {10'007}, 2, {}, {}},
                                         {CUFFT_Z2Z, {65536}, 1, {}, {}},
                                         {CUFFT_C2R, {20, 30}, 2, {}, {}},
                                         {CUFFT_C2C, {20011}, 1, {}, {}}};

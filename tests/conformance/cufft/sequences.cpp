@@ -449,9 +449,10 @@ private:
 };
 
 // Calls work(play) for each seed, on threads that each have their own plans. play(library) gives
-// that library's story.
+// that library's story. Nearly every seed has shapes of its own to compile, so only one in `period`
+// gets generated kernels.
 template <typename Work>
-void for_each_seed(int count, const Work& work) {
+void for_each_seed(int count, int period, const Work& work) {
     require(0);
     std::atomic<int> next{0};
     std::vector<std::future<void>> threads(by_machine<size_t>(2, 8));
@@ -461,6 +462,7 @@ void for_each_seed(int count, const Work& work) {
             const gpuship::Context context = host.share_stream();
             for (int seed = next++; seed < count; seed = next++) {
                 CAPTURE(seed);
+                set_cufft_plans_quick(seed % period != 0);
                 work([&](const Cufft& cufft) {
                     return Sequence(cufft, context.get(), host.stream(), seed).play();
                 });
@@ -473,7 +475,7 @@ void for_each_seed(int count, const Work& work) {
 }  // namespace
 
 TEST_CASE("cufft: seeded calls on several threads give exact answers and write nothing else") {
-    for_each_seed(by_machine(150, 1500),
+    for_each_seed(by_machine(150, 1500), by_machine(2, 8),
                   [](const auto& play) { CHECK_FALSE(play(Cufft{}).results.empty()); });
 }
 
@@ -481,7 +483,7 @@ TEST_CASE("large: cufft: 6000 seeded sequences of calls give NVIDIA's codes and 
     const Cufft nvidias = Cufft::nvidias();
     Worst worst("difference from cuFFT");
     std::mutex mutex;
-    for_each_seed(6000, [&](const auto& play) {
+    for_each_seed(6000, 31, [&](const auto& play) {
         const Story ours = play(Cufft{});
         const Story theirs = play(nvidias);
         CHECK(ours.calls == theirs.calls);

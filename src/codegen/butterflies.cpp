@@ -38,6 +38,8 @@ void transform_points(Points& points) {
     all_butterflies.at(points.size() - 1).record(points.data());
 }
 
+bool is_prime(int radix) { return radix > 1 && kernels::first_factor(radix) == radix; }
+
 int butterfly_operations(int radix) {
     return all_butterflies.at(static_cast<size_t>(radix - 1)).operations;
 }

@@ -10,6 +10,8 @@ inline constexpr int largest_radix = 64;
 // The forward transform of all the points, in place.
 void transform_points(Points& points);
 
+bool is_prime(int radix);
+
 // The instructions that this records.
 int butterfly_operations(int radix);
 

@@ -29,7 +29,14 @@ void with_type(Type type, const Use& use) {
     }
 }
 
-constexpr size_t warp_threads = 32;
+// Compilers make vector code of this.
+template <typename Function>
+void map_warps(double* __restrict result, const double* first, const double* second,
+               const double* third, size_t warps, const Function& function) {
+    for (size_t thread = 0; thread < 32 * warps; ++thread) {
+        result[thread] = function(first[thread], second[thread], third[thread]);
+    }
+}
 
 uint64_t low_bits(double whole) { return static_cast<uint32_t>(static_cast<int64_t>(whole)); }
 
@@ -82,16 +89,7 @@ private:
     template <typename Function>
     void map(const Node& node, const Function& function) {
         const double *first = input(node, 0), *second = input(node, 1), *third = input(node, 2);
-        double* const result = result_of(node);
-        // Compilers make vector code of a whole warp, through an array that nothing else can alias.
-        for (size_t start = 0; start < threads_; start += warp_threads) {
-            std::array<double, warp_threads> part;
-            for (size_t lane = 0; lane < warp_threads; ++lane) {
-                part[lane] =
-                    function(first[start + lane], second[start + lane], third[start + lane]);
-            }
-            std::memcpy(result + start, part.data(), sizeof part);
-        }
+        map_warps(result_of(node), first, second, third, threads_ / 32, function);
     }
 
     void step(const Node& node) {

@@ -95,8 +95,8 @@ Ends within_lines(const Ends& ends) {
         };
     };
     const auto twister = [&](const Twister& twist) {
-        return !twist ? twist : [=](const Point& first, int64_t step, int count) {
-            return twist(seated(first), step, count);
+        return !twist ? twist : [=](const Point& first, int64_t step, Points& values) {
+            twist(seated(first), step, values);
         };
     };
     return {ends.lines,

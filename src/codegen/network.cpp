@@ -29,20 +29,21 @@ PerAxis<Index> Rounds::task(size_t round) const {
     return place;
 }
 
-Points powers_from(const Complex& base, int count, int low,
-                   const std::function<Complex(int64_t row)>& load) {
+// The two factors are applied in turn. Their product would cost as much, but the assembler would
+// compute all such products early, and run out of registers.
+void multiply_by_powers(Points& values, const Complex& base, int low,
+                        const std::function<Complex(int64_t row)>& load) {
     Points lows{{1, 0}};
-    for (int power = 1; power < std::min(low, count); ++power) {
-        lows.push_back(load(power - 1));
+    while (std::ssize(lows) < std::min<int64_t>(low, std::ssize(values))) {
+        lows.push_back(load(std::ssize(lows) - 1));
     }
-    Points all;
-    for (int high = 0; high < count; high += low) {
-        const Complex start = high == 0 ? base : base * load(low - 2 + high / low);
-        for (size_t index = 0; index < lows.size() && std::ssize(all) < count; ++index) {
-            all.push_back(start * lows[index]);
+    Complex high = base;
+    for (size_t power = 0; power < values.size(); ++power) {
+        if (power != 0 && power % lows.size() == 0) {
+            high = base * load(low - 2 + static_cast<int64_t>(power / lows.size()));
         }
+        values[power] = values[power] * lows[power % lows.size()] * high;
     }
-    return all;
 }
 
 Network::Network(Program& program, const Job& job, const Schedule& schedule, bool sample_columns,
@@ -86,10 +87,7 @@ void Network::twist(Butterfly& butterfly, const Twister& twister,
     if (twister) {
         std::vector<Point> first;
         add_points(first, butterfly, steps, 1);
-        const Points factors =
-            twister(first[0], steps[butterfly.stage], static_cast<int>(butterfly.values.size()));
-        std::ranges::transform(butterfly.values, factors, butterfly.values.begin(),
-                               std::multiplies());
+        twister(first[0], steps[butterfly.stage], butterfly.values);
     }
 }
 
@@ -121,9 +119,8 @@ void Network::twiddle(Butterfly& butterfly, bool is_again) {
     const Array table = is_again && held * job_.complex_bytes() > 128
                             ? twiddles_.at(stage).read_afresh()
                             : twiddles_.at(stage);
-    const Points factors = powers_from(
-        {1, 0}, count, low, [&](int64_t row) { return table.read_complex(column + row * span); });
-    std::ranges::transform(butterfly.values, factors, butterfly.values.begin(), std::multiplies());
+    multiply_by_powers(butterfly.values, {1, 0}, low,
+                       [&](int64_t row) { return table.read_complex(column + row * span); });
 }
 
 void Network::go_down(Butterfly& butterfly) {

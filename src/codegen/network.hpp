@@ -21,8 +21,8 @@ struct Point {
 // A reader gets all of a thread's points together, so that its loads can overlap.
 using Reader = std::function<Points(std::span<const Point> points)>;
 using Writer = std::function<void(const Point& point, const Complex& value)>;
-// What `count` points, `step` apart from `first` on, are multiplied by.
-using Twister = std::function<Points(const Point& first, int64_t step, int count)>;
+// Multiplies the values of points that are `step` apart, from `first` on.
+using Twister = std::function<void(const Point& first, int64_t step, Points& values)>;
 
 struct Inlet {
     Reader read;
@@ -55,9 +55,9 @@ private:
     size_t count_;
 };
 
-// Powers 0 to count - 1 of a root, times `base`. load(row) gives stored_power(row, low).
-Points powers_from(const Complex& base, int count, int low,
-                   const std::function<Complex(int64_t row)>& load);
+// Multiplies value n by `base` and by power n of a root. load(row) gives stored_power(row, low).
+void multiply_by_powers(Points& values, const Complex& base, int low,
+                        const std::function<Complex(int64_t row)>& load);
 
 class Network {
 public:

@@ -12,6 +12,10 @@ namespace {
 
 constexpr int warp = 32;
 
+int64_t alignment_of(const Side& side, int64_t run) {
+    return std::gcd(run * side.element_bytes, side.alignment);
+}
+
 // Follows line_transform.cpp, and counts instead of writing.
 class Counter {
 public:
@@ -131,7 +135,7 @@ private:
             add({pairs, 14, 2, 1, schedule_.lines == 1 ? 3.0 : 9.0});
             add({tasks, 0, share, 0, 0});
             need_shared(staged_pitch(core_.length) * job_.complex_bytes());
-            count_global(is_target, pairs, side.element_bytes, false);
+            count_global(is_target, pairs, side.element_bytes, 1);
             tally_.held = std::max(tally_.held, is_target ? 0 : 4 * rounds_of(pairs));
             return true;
         }
@@ -140,7 +144,9 @@ private:
             add({elements, 0, part, 0, (is_target ? 2.0 : 3.0) + (elements % 4 == 0 ? 2 : 0)});
             add({tasks, 0, part * share, 0, 0});
             need_shared((elements + 2) * job_.complex_bytes() / (is_samples ? 2 : 1));
-            count_global(is_target, elements * schedule_.lines, side.element_bytes, true);
+            const int64_t all = elements * schedule_.lines;
+            count_global(is_target, all, side.element_bytes,
+                         std::gcd(all * side.element_bytes, 128));
             tally_.held =
                 std::max(tally_.held, is_target ? 0 : (is_samples ? 1 : 2) * rounds_of(elements));
             return true;
@@ -155,21 +161,21 @@ private:
         const int64_t run = stage == 0  ? tasks
                             : is_folded ? schedule_.kept(0)
                                         : schedule_.bin_run(job_);
-        count_global(is_target, run, width * side.element_bytes, !is_folded);
+        count_global(is_target, run, width * side.element_bytes,
+                     is_folded ? 1 : alignment_of(side, width * run));
         return false;
     }
 
     // Where `run` neighbouring threads have neighbouring elements of a row.
-    void count_global(bool is_target, int64_t run, int element_bytes, bool may_align) {
+    void count_global(bool is_target, int64_t run, int element_bytes, int64_t alignment) {
         const Side& side = is_target ? job_.target : job_.source;
         const auto line_bytes =
             static_cast<double>((is_target ? job_.outputs() : job_.inputs()) * side.element_bytes);
         const double bytes = line_bytes * schedule_.lines;
         if (side.columns > 1) {
             run = std::min<int64_t>(schedule_.lines, side.columns);
+            alignment = alignment_of(side, run);
         }
-        const int64_t alignment =
-            may_align || side.columns > 1 ? std::gcd(run * element_bytes, side.alignment) : 1;
         const auto piece = static_cast<double>(std::min<int64_t>(run, warp) * element_bytes);
         // The parts of memory, of `size` each, that the block's instructions touch.
         const auto touched = [&](double size) {
@@ -248,14 +254,15 @@ void estimate(const Job& job, const Card& card, Schedule schedule,
     // More would take the driver over half a second to compile.
     constexpr double most_instructions = 7000;
     const Tally tally = tally_of(job, schedule);
-    // Fewer registers than these make the assembler spill.
-    // A convolution keeps its twiddles for the way back.
-    const bool has_extras = job.twists != 0 || job.source.columns > 1 || job.target.columns > 1;
-    const int numbers = std::max(tally.held + 12, tally.widest * 3 / 2 + 4) +
-                        (schedule.is_chirped || job.kind == Kind::Convolution ? 16
-                         : has_extras                                         ? 8
-                                                                              : 0);
-    const int64_t registers = round_up((job.is_double ? 2 : 1) * numbers + 12, 8);
+    // Fewer registers than these make the assembler spill. A convolution keeps twiddles for its way
+    // back, and columns need addresses.
+    const bool has_extras = job.twists != 0 || schedule.is_chirped ||
+                            job.kind == Kind::Convolution || job.source.columns > 1 ||
+                            job.target.columns > 1;
+    const int numbers =
+        std::max(tally.held + 6, tally.widest * 9 / 8 + (job.is_double ? tally.widest / 6 : 0)) +
+        (has_extras ? 14 : 0);
+    const int64_t registers = round_up((job.is_double ? 2 : 1) * numbers + 13, 8);
     if (registers > 256 || tally.shared_bytes > card.block_shared_bytes ||
         tally.thread_instructions > most_instructions) {
         return;

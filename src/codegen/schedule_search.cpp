@@ -24,10 +24,9 @@ double rough_cost(const Radices& radices, int64_t length, bool is_double) {
 }
 
 void add_radix_sets(std::vector<RadixSet>& sets, int64_t length, bool is_double) {
-    const int largest = is_double ? largest_radix / 2 : largest_radix;
     boost::container::static_vector<int, largest_radix> divisors;
-    for (int radix = largest; radix > 1; --radix) {
-        if (length % radix == 0) {
+    for (int radix = largest_radix; radix > 1; --radix) {
+        if (length % radix == 0 && (!is_double || radix <= largest_radix / 2 || is_prime(radix))) {
             divisors.push_back(radix);
         }
     }
@@ -209,8 +208,8 @@ private:
                 return schedule_.folding == Folding::Hermitian;
             }
             const bool is_swept = job_.kind == with_bins && schedule_.folding == Folding::Halved;
-            return !is_swept &&
-                   (stage == 0 ? schedule_.butterflies(0) : schedule_.bin_run(job_)) < 16;
+            const int64_t run = stage == 0 ? schedule_.butterflies(0) : schedule_.bin_run(job_);
+            return !is_swept && run < 16;
         };
         const size_t last = schedule_.is_chirped || schedule_.folding == Folding::Hermitian
                                 ? 0

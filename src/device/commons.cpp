@@ -91,10 +91,10 @@ driver::Module Commons::module(const void* fatbin) {
     return loaded;
 }
 
-std::shared_ptr<const driver::Module> Commons::generated_module(const std::string& ptx) {
+std::shared_ptr<const driver::Module> Commons::generated_module(const std::string& ptx,
+                                                                uint64_t key) {
     // A program that makes and destroys a few shapes in turn should not load them again.
     constexpr ptrdiff_t most_unused = 32;
-    const uint64_t key = stable_hash(ptx);
     auto& loaded = stock_->generated;
     const auto take_known = [&]() -> std::shared_ptr<const driver::Module> {
         const auto known = std::ranges::find(loaded, key, [](auto& entry) { return entry.first; });

@@ -41,8 +41,9 @@ public:
 
     // These four need the CUDA context current.
     driver::Module module(const void* fatbin);
-    // The module stays while a copy of the pointer is kept, and for a while after.
-    std::shared_ptr<const driver::Module> generated_module(const std::string& ptx);
+    // `key` is the hash of the text. The module stays while a copy of the pointer is kept, and for
+    // a while after.
+    std::shared_ptr<const driver::Module> generated_module(const std::string& ptx, uint64_t key);
     Workbench workbench();
     // A handle that nobody else has, until it is given back.
     void* borrow(const HandleFunctions& library);

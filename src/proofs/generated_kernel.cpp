@@ -22,8 +22,9 @@ GeneratedKernel::GeneratedKernel(device::Context& context, const codegen::Progra
       table_(context.device(), std::ssize(program.table())) {
     const driver::DeviceFacts& card = context.device().facts();
     const std::string ptx = codegen::ptx_of(program, card.capability);
+    const uint64_t key = std::hash<std::string>()(ptx);
     try {
-        module_ = context.commons().generated_module(ptx);
+        module_ = context.commons().generated_module(ptx, key);
     } catch (const Error& error) {
         if (error.status != GPU_ERROR_DEVICE_UNSUPPORTED) {
             throw;
@@ -40,7 +41,7 @@ GeneratedKernel::GeneratedKernel(device::Context& context, const codegen::Progra
     if (!program.table().empty()) {
         context.upload(table_.get(), program.table());
     }
-    require_right(card, program.name(), static_cast<int64_t>(stable_hash(ptx)), [&] {
+    require_right(card, program.name(), static_cast<int64_t>(key), [&] {
         return std::ranges::all_of(trials, [&](const GeneratedTrial& trial) {
             return program.real_type() == codegen::Type::F64
                        ? passes<double>(context, program, trial)

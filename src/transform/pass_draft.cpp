@@ -178,7 +178,8 @@ codegen::Ends PassDraft::array_ends() {
 
 // The twiddle of a butterfly's first point comes from two short tables, as in kernels::root_at().
 // Those of its other points are that times powers of one for its line.
-Points PassDraft::twiddles(const Point& first, int64_t step, int count) {
+void PassDraft::twist(const Point& first, int64_t step, Points& values) {
+    const auto count = static_cast<int>(values.size());
     const cpu::Roots roots(shape_.twist_order);
     const auto table = [&](std::pair<int64_t, int64_t> key, int64_t size, const auto& entry) {
         const auto known = tables_.find(key);
@@ -190,7 +191,7 @@ Points PassDraft::twiddles(const Point& first, int64_t step, int count) {
     for (const LineAxis& axis : shape_.axes) {
         twists += (axis.extent - 1) * axis.step.twist;
     }
-    const Index twist = line(first.line).twist.within(0, twists - 1);
+    const Index own = line(first.line).twist.within(0, twists - 1);
 
     codegen::Complex base{1, 0};
     if (const int64_t most = (twists - 1) * first.position.most(); most != 0) {
@@ -202,7 +203,7 @@ Points PassDraft::twiddles(const Point& first, int64_t step, int count) {
                        : roots.exact((index - fine) * fine);
         });
         const codegen::Division power =
-            divide((twist * first.position.within(0, INT32_MAX)).within(0, most), fine);
+            divide((own * first.position.within(0, INT32_MAX)).within(0, most), fine);
         const codegen::Complex coarse = both.read_complex(power.quotient + fine);
         base = coarse + coarse * both.read_complex(power.remainder);
     }
@@ -212,24 +213,22 @@ Points PassDraft::twiddles(const Point& first, int64_t step, int count) {
             return roots.exact(codegen::stored_power(index / twists, low) * step *
                                (index % twists));
         });
-    return codegen::powers_from(
-        base, count, low, [&](int64_t row) { return powers.read_complex(twist + row * twists); });
+    codegen::multiply_by_powers(
+        values, base, low, [&](int64_t row) { return powers.read_complex(own + row * twists); });
 }
 
 void PassDraft::write(codegen::Ends ends) {
     if (shape_.twists_before) {
-        ends.before = [this](const Point& first, int64_t step, int count) {
-            return twiddles(first, step, count);
-        };
+        ends.before = std::bind_front(&PassDraft::twist, this);
     }
-    if (shape_.twists_after) {
-        ends.after = [this](const Point& first, int64_t step, int count) {
-            Points factors = twiddles(first, step, count);
-            // A convolution ends with an inverse transform.
-            if (shape_.kind == codegen::Kind::Convolution) {
-                std::ranges::transform(factors, factors.begin(), kernels::conj<Number>);
-            }
-            return factors;
+    if (shape_.twists_after && shape_.kind != codegen::Kind::Convolution) {
+        ends.after = std::bind_front(&PassDraft::twist, this);
+    } else if (shape_.twists_after) {
+        // A convolution ends with an inverse transform, whose twiddles are the conjugates.
+        ends.after = [this](const Point& first, int64_t step, Points& values) {
+            std::ranges::transform(values, values.begin(), kernels::conj<Number>);
+            twist(first, step, values);
+            std::ranges::transform(values, values.begin(), kernels::conj<Number>);
         };
     }
     codegen::write_transform(program_, job_of(shape_), schedule_, ends);

@@ -54,7 +54,7 @@ private:
     codegen::Number sign_of(const PassSide& side);
     codegen::Index whole_length();
     codegen::Complex chirp_at(const codegen::Index& position);
-    codegen::Points twiddles(const codegen::Point& first, int64_t step, int count);
+    void twist(const codegen::Point& first, int64_t step, codegen::Points& values);
 
     const PassShape& shape_;
     const codegen::Schedule& schedule_;

@@ -70,6 +70,14 @@ private:
         if (is_first) {
             fusion.trials.emplace_back(trial(false));
         }
+        if (is_one_launch()) {
+            // The history alone, since an error in it is small beside the results of a line.
+            fusion.trials.emplace_back([with_line = trial(false)](SegmentArguments& arguments) {
+                with_line(arguments);
+                arguments.working_blocks = 0;
+                return 1;
+            });
+        }
         fusion.more_results = is_one_launch() ? 2 * 1024 : 0;
         return fusion;
     }

@@ -199,9 +199,9 @@ void check_generated_kernels(const ops::SharedContext& context, Json& json) {
     json["count"] = std::ranges::count_if(proofs::right_kernels(card.ordinal),
                                           [](const auto& name) { return !is_precompiled(name); });
     if (const Problem refusal = proofs::first_refusal()) {
-        add_item(json["unchecked"]) =
-            cat("kernels that the NVIDIA driver would not compile (", refusal->vendor_code_name,
-                "); plans use the precompiled ones, which may be slower");
+        add_item(json["unchecked"]) = cat(
+            "kernels that the NVIDIA driver would not compile (error ", refusal->vendor_code, ", ",
+            refusal->vendor_code_name, "); plans use the precompiled ones, which may be slower");
     }
     for (const proofs::WrongKernel& wrong : proofs::wrong_kernels()) {
         if (wrong.ordinal == card.ordinal && !is_precompiled(wrong.name)) {

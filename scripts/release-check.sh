@@ -2,8 +2,8 @@
 # release-check.sh [STEP...]: what is too slow or too large for every change. It downloads about
 # 25 GB, and keeps 25 GB in the cache. scripts/gpu-test*.sh are the other half of a release.
 #
-# Steps: oldest, generations, real_files, packages, clang_cl, windows_tools, fuzz, asan, cpu, cuda13,
-# lint; by default all.
+# Steps: oldest, generations, real_files, packages, clang_cl, windows_tools, fuzz, asan, generated,
+# cpu, cuda13, lint; by default all.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -118,6 +118,14 @@ step_asan() {
         --tests-regex "the full self-test checks every kernel|reloaded thousands of times"
 }
 
+# Every length's recipe on every card, and each sample of PTX through ptxas for each architecture.
+step_generated() {
+    build release unit_tests assembling
+    GPUSHIP_SLOW_TESTS=1 build/release/bin/unit_tests --test-case='*a recipe that fits the card'
+    GPUSHIP_SLOW_TESTS=1 ctest --preset release --parallel "$(nproc)" --tests-regex '^ptxas:' --verbose |
+        grep -E 'spilled|SKIPPED|ERROR|tests passed'
+}
+
 # The CPU back end's longest transforms, its speed, and that of a shim.
 step_cpu() {
     build release gpuship shim_bench
@@ -136,7 +144,7 @@ step_cuda13() {
 step_lint() { scripts/lint.sh; }
 
 scripts/setup.sh tests
-(($# > 0)) || set -- oldest generations real_files packages clang_cl windows_tools fuzz asan cpu cuda13 lint
+(($# > 0)) || set -- oldest generations real_files packages clang_cl windows_tools fuzz asan generated cpu cuda13 lint
 for step in "$@"; do
     echo "== $step, after $SECONDS s"
     "step_$step"

@@ -15,6 +15,13 @@ struct Card {
     int shared_bytes = 99 * 1024;  // for a block
     int clock_khz = 1'500'000;
     bool maps_host_memory = false;  // at the host's own address, as cards on Linux do
+    // What one multiprocessor holds. By default, its shared memory is 1 KB more than a block's.
+    struct Resident {
+        int shared_bytes = 0;
+        int threads = 1536;
+        int blocks = 16;
+    } resident{};
+    int double_slowness = 64;
 };
 
 // The time by which gpuship chooses between the CPU and the card. It moves only when it is read, or
@@ -37,6 +44,9 @@ struct Control {
     std::array<Card, 4> cards;
     uint64_t memory_bytes = uint64_t{8} << 30U;
     Clock clock;
+    // If set, what a launch of a generated kernel adds to the time between events. Kernels count
+    // from 0, in the order of their loading.
+    int64_t (*microseconds_of)(int64_t kernel) = nullptr;
 
     // Faults. Call number `fail_at`, or every call named `fail_name`, fails: the driver's with
     // `fail_code`, and a library's with a vague code of its own.

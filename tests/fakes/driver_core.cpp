@@ -60,15 +60,16 @@ int attribute_of(const Card& card, CUdevice_attribute attribute) {
         case CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH:
             return 192;
         case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR:
-            return card.shared_bytes + 1024;
+            return card.resident.shared_bytes != 0 ? card.resident.shared_bytes
+                                                   : card.shared_bytes + 1024;
         case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR:
-            return 1536;
+            return card.resident.threads;
         case CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR:
             return 65536;
         case CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR:
-            return 16;
+            return card.resident.blocks;
         case CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO:
-            return 64;
+            return card.double_slowness;
         case CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM:
             return card.maps_host_memory ? 1 : 0;
         case CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED:

@@ -76,6 +76,7 @@ struct CUmod_st {
     uint64_t context_id = 0;
     std::string name;
     CUfunc_st function{};
+    int64_t number = 0;
 };
 
 namespace {
@@ -96,6 +97,7 @@ CUresult load_generated(CUmodule* module, const void* image) {
                      .queue = nullptr,
                      .most_threads = program->most_threads,
                      .module = &made};
+    made.number = std::ssize(*modules) - 1;
     *module = &made;
     ++fake_control()->loaded_generated_modules;
     return CUDA_SUCCESS;
@@ -117,6 +119,9 @@ void queue_kernel(const CUfunc_st& function, const void* given, const Launch& la
         return;
     }
     ++fake_control()->generated_launches;
+    if (const auto microseconds_of = fake_control()->microseconds_of) {
+        stream_of(stream).microseconds += microseconds_of(function.module->number);
+    }
     const auto& program = function.module->program;
     const auto* first = static_cast<const char*>(given);
     enqueue_computation(

@@ -51,6 +51,7 @@ struct CUstream_st : std::enable_shared_from_this<CUstream_st> {
     std::deque<fakes::Work> queue;
     uint64_t queued = 0;
     uint64_t done = 0;
+    int64_t microseconds = 0;  // from Control::microseconds_of
 
     void run_until(uint64_t count);
 };
@@ -59,6 +60,7 @@ struct CUevent_st {
     std::shared_ptr<CUstream_st> stream;
     uint64_t position = 0;
     uint64_t capture_id = 0;  // if a capture has recorded it
+    int64_t microseconds = 0;
 
     void reach() const {
         if (stream) {

@@ -137,7 +137,8 @@ CUresult cuEventDestroy_v2(CUevent event) {
 CUresult cuEventRecord(CUevent event, CUstream stream) {
     return with_event(__func__, event, [&](CUevent_st& found) {
         CUstream_st& on = stream_of(stream);
-        found = {on.shared_from_this(), on.queued, on.capture != nullptr ? on.capture->id : 0};
+        found = {on.shared_from_this(), on.queued, on.capture != nullptr ? on.capture->id : 0,
+                 on.microseconds};
         return CUDA_SUCCESS;
     });
 }
@@ -162,7 +163,9 @@ CUresult cuEventSynchronize(CUevent event) {
 
 CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
     return with_event(__func__, end, [&](const CUevent_st& found) {
-        *milliseconds = static_cast<float>(found.position - start->position) / 1000;
+        *milliseconds = (static_cast<float>(found.position - start->position) +
+                         static_cast<float>(found.microseconds - start->microseconds)) /
+                        1000;
         return check_can_wait_for(start->capture_id != 0 ? *start : found);
     });
 }

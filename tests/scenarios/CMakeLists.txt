@@ -7,15 +7,26 @@ gpuship_test_sources(driver_failures driver_failures.cpp)
 target_link_libraries(driver_failures PRIVATE gpuship)
 gpuship_add_cases(cudart driver_failures driver_failures.cpp)
 
-set(sources backends.cpp blackwell.cpp bundling.cpp cards.cpp cliffs.cpp commands.cpp direct_use.cpp files.cpp hosts.cpp
-            listing.cpp loader.cpp other_libraries.cpp policies.cpp proofs.cpp real_files.cpp runtime.cpp
-            sharing.cpp verifying.cpp)
+set(sources backends.cpp blackwell.cpp bundling.cpp cards.cpp cliffs.cpp commands.cpp direct_use.cpp files.cpp
+            generating.cpp hosts.cpp listing.cpp loader.cpp other_libraries.cpp policies.cpp proofs.cpp real_files.cpp
+            runtime.cpp sharing.cpp verifying.cpp)
 add_executable(scenarios)
 gpuship_test_sources(scenarios ${sources})
 target_link_libraries(scenarios PRIVATE gpuship_standin)
 target_compile_definitions(scenarios PRIVATE
     "GPUSHIP_LIBRARY_FILE=\"$<IF:$<BOOL:${WIN32}>,${GPUSHIP_LIBRARY_NAME}.dll,lib${GPUSHIP_LIBRARY_NAME}.so.1>\"")
 gpuship_add_cases(scenario scenarios ${sources})
+
+# The PTX is the same in every build, so one of them assembles it.
+if(NOT WIN32 AND NOT GPUSHIP_SANITIZE)
+    get_filename_component(compilers "${GPUSHIP_NVCC}" DIRECTORY)
+    add_executable(assembling)
+    gpuship_test_sources(assembling assembling.cpp)
+    target_link_libraries(assembling PRIVATE gpuship_standin)
+    target_compile_definitions(assembling PRIVATE "GPUSHIP_PTXAS=\"${compilers}/ptxas\"")
+    add_dependencies(assembling fakes)
+    gpuship_add_cases(ptxas assembling assembling.cpp)
+endif()
 
 # The link-time shims, as an application's build makes them, but over the stand-in build.
 add_executable(shims)

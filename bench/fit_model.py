@@ -15,9 +15,9 @@ START = {
     **{"bytes under way": 0.1, "held": 0.1, "threads": 0.1},
     **{"bytes": 1, "mirrored": 0.1, "split": 30, "load pieces": 12, "store pieces": 25},
     **{"load turns": 1, "store turns": 3},
-    **{"long code": 0.3, "wide": 0.1, "issue": 0.7},
-    **{"shared": 1, "tables": 1, "tables when full": 1, "loads": 0.5},
-    **{"start": 1500, "barrier": 150, "instruction": 2, "byte": 0.03, "cache": 1},
+    **{"long code": 0.3, "wide": 0.1, "few threads": 0.1, "issue": 0.7},
+    **{"shared": 1, "tables": 1, "loads": 0.5},
+    **{"start": 1500, "instruction": 2, "byte": 0.03, "cache": 1},
 }
 
 
@@ -45,12 +45,13 @@ def milliseconds(weights: np.ndarray, c: dict[str, np.ndarray]) -> np.ndarray:
     memory = crowding * moved * c["clock_hertz"] * c["multiprocessors"] / c["bytes_per_second"]
     friction = 1 + w["long code"] * c["thread_instructions"] / 2000
     friction += w["wide"] * np.maximum(c["widest"] * words - 64, 0) / 64
+    friction += w["few threads"] * 512 / (resident * c["threads"])
     slowness = np.where(words == 2, c["double_slowness"], 1)
     issue = w["issue"] * friction * np.maximum(c["instructions"], c["arithmetic"] * slowness) / 4
     fullness = np.minimum(resident * (c["shared_bytes"] + 1024) / c["card_shared_bytes"], 1)
     cache = w["shared"] * c["shared_turns"] + w["loads"] * c["load_turns"]
-    cache += (w["tables"] + w["tables when full"] * fullness) * c["table_turns"]
-    alone = w["start"] + w["barrier"] * c["barriers"] + w["instruction"] * c["thread_instructions"]
+    cache += w["tables"] * fullness * c["table_turns"]
+    alone = w["start"] + w["instruction"] * c["thread_instructions"]
     alone += w["byte"] * c["bytes"] + w["cache"] * cache
     clocks = np.cbrt(memory**3 + issue**3 + cache**3 + (alone / resident) ** 3)
     clocks = np.maximum(clocks, 1.3 * c["multiprocessors"])

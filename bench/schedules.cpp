@@ -87,8 +87,8 @@ void print(const Entry& entry, double milliseconds) {
         schedule.stages_target, divide_up(job.lines, schedule.lines), tally.instructions,
         tally.arithmetic, tally.shared_turns, tally.table_turns, tally.global_turns[0],
         tally.global_turns[1], tally.bytes, tally.mirrored_bytes, tally.split_sectors,
-        tally.column_pieces[0], tally.column_pieces[1], tally.thread_instructions, tally.barriers,
-        tally.held, tally.widest, tally.shared_bytes, 1e3 * schedule.seconds, milliseconds);
+        tally.column_pieces[0], tally.column_pieces[1], tally.thread_instructions, tally.held,
+        tally.widest, tally.shared_bytes, 1e3 * schedule.seconds, milliseconds);
 }
 
 // Each thread has a context, so that they compile side by side.
@@ -166,7 +166,7 @@ int main(int count, char** arguments) try {
                  "stages_source,stages_target,blocks,instructions,arithmetic,shared_turns,"
                  "table_turns,load_turns,store_turns,bytes,mirrored_bytes,split_stores,load_pieces,"
                  "store_pieces,"
-                 "thread_instructions,barriers,held,widest,shared_bytes,model,measured\n";
+                 "thread_instructions,held,widest,shared_bytes,model,measured\n";
     first.plan(0, [&] { time_all(entries, first); });
     return 0;
 } catch (const std::exception& error) {

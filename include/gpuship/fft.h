@@ -17,8 +17,9 @@
  * other real strides and the real distance are twice the complex ones. Zeros give that layout.
  * The padding holds nothing of use afterwards.
  *
- * The built-in kernels serve every plan, and need no NVIDIA file. If cuFFT is shipped, a plan takes
- * it by default where it is the faster, and falls back on the built-in kernels if cuFFT refuses.
+ * The built-in kernels serve every plan, and need no NVIDIA file. A plan uses cuFFT if its
+ * descriptor asks for it, or if cuFFT is shipped and the built-in kernels give wrong answers on the
+ * card.
  *
  * The real side of a transform in device memory must be aligned to the size of a complex element.
  */

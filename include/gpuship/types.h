@@ -100,7 +100,7 @@ enum {
 /* Who computes. One plan gives the same bits for the same input; back ends may differ by
  * rounding. */
 enum {
-    GPU_BACKEND_DEFAULT = 0, /* by the context's policy, and on the card the faster for the plan */
+    GPU_BACKEND_DEFAULT = 0, /* by the context's policy, and on the card built in if there is one */
     GPU_BACKEND_VENDOR = 1,  /* cuFFT, cuBLAS or cuDNN; GPU_ERROR_NOT_SHIPPED without it */
     GPU_BACKEND_BUILTIN = 2, /* gpuship's own kernels: FFTs, filters and spectra */
     GPU_BACKEND_CPU = 3      /* every operation, unless the policy is GPU_POLICY_GPU_ONLY */

@@ -32,7 +32,7 @@ public:
             schedule_.folding == Folding::Hermitian && job_.kind == Kind::RealInverse;
         const size_t entry = ascends ? last : 0;
         const size_t exit = ascends || is_convolution_ ? 0 : last;
-        const bool has_staged_source = count_side(false, entry);
+        count_side(false, entry);
         const bool has_staged_target = count_side(true, exit);
         for (size_t stage = 0; stage <= last; ++stage) {
             count_stage(stage, is_convolution_ && stage != last ? 2 : 1);
@@ -46,8 +46,6 @@ public:
         if (has_staged_target) {
             hold(exit);
         }
-        tally_.barriers = static_cast<double>(is_convolution_ ? 2 * last : last) +
-                          (has_staged_source ? 2 : 0) + (has_staged_target ? 2 : 0);
         const auto tasks = static_cast<double>(schedule_.butterflies(0));
         const double points = static_cast<double>(job_.length) / tasks;
         add({schedule_.butterflies(0), 8 * job_.twists * points, 0, job_.twists * (2 + points / 2),
@@ -116,7 +114,7 @@ private:
             step.shared_accesses *= 2;
             step.table_loads = radix;
         }
-        tally_.widest = std::max(tally_.widest, is_real ? radix : 2 * radix);
+        tally_.widest = std::max(tally_.widest, is_real ? radix * 3 / 2 : 2 * radix);
         for (int time = 0; time < times; ++time) {
             add(step);
         }
@@ -210,12 +208,12 @@ double block_clocks(const Job& job, const Card& card, const Tally& tally, double
                     int threads) {
     const int words = job.is_double ? 2 : 1;
     // Memory is less orderly when more is under way at once.
-    const double crowding = 1 + 0.0989 * resident * tally.bytes / (256 * kibibyte) +
-                            0.101 * tally.held * words / 64 + 0.0962 * resident * threads / 1024;
-    const double bytes = 0.884 * tally.bytes + 0.0955 * tally.mirrored_bytes +
-                         32.6 * tally.split_sectors + 11.8 * tally.column_pieces[0] +
-                         25.8 * tally.column_pieces[1] + 0.319 * tally.global_turns[0] +
-                         2.35 * tally.global_turns[1];
+    const double crowding = 1 + 0.133 * resident * tally.bytes / (256 * kibibyte) +
+                            0.0859 * tally.held * words / 64 + 0.12 * resident * threads / 1024;
+    const double bytes = 0.875 * tally.bytes + 0.0585 * tally.mirrored_bytes +
+                         29.6 * tally.split_sectors + 13.2 * tally.column_pieces[0] +
+                         21.5 * tally.column_pieces[1] + 0.284 * tally.global_turns[0] +
+                         0.722 * tally.global_turns[1];
     const double memory =
         crowding * bytes * card.clock_hertz * card.multiprocessors / card.bytes_per_second;
 
@@ -223,21 +221,21 @@ double block_clocks(const Job& job, const Card& card, const Tally& tally, double
     const bool is_narrow =
         card.capability == 60 || (card.capability >= 70 && card.capability <= 80);
     const double slowness = (is_narrow ? 2 : 1) * (job.is_double ? card.double_slowness : 1);
-    // Long code misses its cache, and wide butterflies spill.
-    const double friction = 1 + 0.385 * tally.thread_instructions / 2000 +
-                            0.0715 * std::max(tally.widest * words - 64, 0) / 64;
+    // Long code misses its cache, wide butterflies spill, and few threads hide no latency.
+    const double friction = 1 + 0.306 * tally.thread_instructions / 2000 +
+                            0.827 * std::max(tally.widest * words - 64, 0) / 64 +
+                            0.319 * 512 / (resident * threads);
     const double issue =
-        0.654 * friction * std::max(tally.instructions, tally.arithmetic * slowness) / 4;
+        0.644 * friction * std::max(tally.instructions, tally.arithmetic * slowness) / 4;
 
     // Tables miss the cache when shared memory has taken its room.
     const double fullness = std::min(
         resident * static_cast<double>(tally.shared_bytes + kibibyte) / card.shared_bytes, 1.0);
-    const double cache = 1.08 * tally.shared_turns +
-                         (0.886 + 0.892 * fullness) * tally.table_turns +
-                         0.502 * tally.global_turns[0];
+    const double cache = 1.02 * tally.shared_turns + 2.52 * fullness * tally.table_turns +
+                         0.577 * tally.global_turns[0];
 
-    const double alone = 1430 + 199 * tally.barriers + 2.21 * tally.thread_instructions +
-                         0.0275 * tally.bytes + 0.992 * cache;
+    const double alone =
+        2560 + 1.89 * tally.thread_instructions + 0.0232 * tally.bytes + 1.26 * cache;
     // The slowest of them sets the pace, and one that comes near holds it up a little. A card
     // starts blocks no faster than at a fixed rate.
     const auto cube = [](double clocks) { return clocks * clocks * clocks; };

@@ -31,7 +31,6 @@ struct Tally {
     std::array<double, 2> global_turns{};
     std::array<double, 2> column_pieces{};  // separate stretches of memory
     double thread_instructions = 0;
-    double barriers = 0;
     // The most real numbers that a thread loads at once, and that one of its butterflies has.
     int held = 0;
     int widest = 0;

@@ -13,8 +13,6 @@ struct Candidate {
     int32_t backend;   // GPU_BACKEND_*
     uint32_t feature;  // the one that ships the library that it calls, or 0
     std::unique_ptr<Made> (*make)(device::Context&, Arguments...);
-    // Whether a default plan should take it before later ones on the card. It does not if null.
-    bool (*suits)(device::Context&, Arguments...) = nullptr;
 };
 
 template <typename Made>
@@ -51,10 +49,6 @@ protected:
         for (const auto& candidate : candidates) {
             choices.all.push_back({candidate.backend, candidate.feature});
         }
-        choices.suits = [&](size_t index) {
-            return candidates[index].suits != nullptr &&
-                   candidates[index].suits(*context_, spec, more...);
-        };
         choices.make = [&](size_t index) {
             made[index] = candidates[index].make(*context_, spec, more...);
         };

@@ -73,7 +73,7 @@ public:
 
     [[nodiscard]] size_t make(int32_t asked) const {
         if (asked == GPU_BACKEND_DEFAULT) {
-            return make_first_that_suits();
+            return make_first();
         }
         const size_t choice = choice_of(choices_, asked);
         throw_if(absence(choice, absence_of));
@@ -83,11 +83,6 @@ public:
 
 private:
     using Absence = Problem(const bundle::Feature&, const driver::DeviceFacts&);
-
-    static bool leaves_room_for_another(gpu_status status) {
-        return status == GPU_ERROR_UNSUPPORTED || status == GPU_ERROR_VENDOR_FAILED ||
-               status == GPU_ERROR_OUT_OF_MEMORY || status == GPU_ERROR_WRONG_RESULT;
-    }
 
     [[nodiscard]] const bundle::Feature* feature_of(size_t choice) const {
         return bundle::find_feature(choices_.all[choice].feature);
@@ -103,49 +98,27 @@ private:
         context_.plan(choices_.all[choice].feature, [&] { choices_.make(choice); });
     }
 
-    void warn_of(size_t choice, const Error& cause) const {
-        const bundle::Feature* feature = feature_of(choice);
-        log(GPU_LOG_WARNING, "A plan will use ",
-            feature != nullptr ? library_name(feature->library) : "the built-in kernels", ". ",
-            cause.message());
-    }
-
-    // The last serves whatever the others do not. If its kernels are wrong on this card, those that
-    // did not suit are better than none.
-    [[nodiscard]] size_t make_first_that_suits() const {
-        const size_t last = choice_of(choices_, GPU_BACKEND_CPU) - 1;
-        std::vector<size_t> unsuited;
-        for (size_t choice = 0; choice < last; ++choice) {
-            if (absence(choice, absence_of)) {
-                continue;
-            }
-            bool suits = false;
-            context_.plan(0, [&] { suits = choices_.suits(choice); });
-            if (!suits) {
-                unsuited.push_back(choice);
-            } else if (!absence(choice, absence_once_loaded)) {
-                const Problem refusal = problem_of([&] { plan(choice); });
-                if (!refusal) {
-                    return choice;
-                }
-                if (!leaves_room_for_another(refusal->status)) {
-                    throw_if(refusal);
-                }
-                warn_of(choice + 1, *refusal);
-            }
+    // If its kernels are wrong on this card, a later one is better than none.
+    [[nodiscard]] size_t make_first() const {
+        const size_t on_card = choice_of(choices_, GPU_BACKEND_CPU);
+        // This throws for a library that is shipped but damaged, as the status of its feature does.
+        for (size_t choice = 1; choice < on_card; ++choice) {
+            static_cast<void>(absence(choice, absence_of));
         }
-        const Problem failure = problem_of([&] { plan(last); });
-        for (const size_t choice : unsuited) {
-            if (failure && failure->status == GPU_ERROR_WRONG_RESULT && !problem_of([&] {
+        const Problem failure = problem_of([&] { plan(0); });
+        for (size_t choice = 1;
+             failure && failure->status == GPU_ERROR_WRONG_RESULT && choice < on_card; ++choice) {
+            if (!problem_of([&] {
                     throw_if(absence(choice, absence_once_loaded));
                     plan(choice);
                 })) {
-                warn_of(choice, *failure);
+                log(GPU_LOG_WARNING, "A plan will use ", library_name(feature_of(choice)->library),
+                    ". ", failure->message());
                 return choice;
             }
         }
         throw_if(failure);
-        return last;
+        return 0;
     }
 
     device::Context& context_;

@@ -26,7 +26,6 @@ struct Choices {
     };
 
     std::vector<Choice> all;
-    std::function<bool(size_t)> suits;
     std::function<void(size_t)> make;
     // Does the usual call on one that has been made, while executing.
     std::function<void(size_t, Scratch&, bool is_first)> call;

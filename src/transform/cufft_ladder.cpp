@@ -1,7 +1,10 @@
 #include "transform/cufft_ladder.hpp"
 
 namespace gpuship::transform {
+namespace {
 
+// For a length with a prime factor above 127, cuFFT synchronises the whole CUDA context while it
+// plans. That ends every capture of a graph, on any thread, and no call tells whether there is one.
 bool planning_ends_captures(std::span<const int64_t> lengths) {
     return std::ranges::any_of(lengths, [](int64_t rest) {
         for (int64_t factor = 2; factor <= 127; ++factor) {
@@ -12,6 +15,8 @@ bool planning_ends_captures(std::span<const int64_t> lengths) {
         return rest != 1;
     });
 }
+
+}  // namespace
 
 CufftLadder::CufftLadder(device::Context& context, const cufft::Shape& shape, int64_t largest_batch)
     : shape_(shape) {

@@ -6,10 +6,6 @@
 
 namespace gpuship::transform {
 
-// For a length with a prime factor above 127, cuFFT synchronises the whole CUDA context while it
-// plans. That ends every capture of a graph, on any thread, and no call tells whether there is one.
-bool planning_ends_captures(std::span<const int64_t> lengths);
-
 class CufftLadder {
 public:
     CufftLadder() = default;

@@ -49,37 +49,14 @@ TEST_CASE("fft is available with no NVIDIA file") {
     gpu_text_free(text);
 }
 
-TEST_CASE("cuFFT is loaded only for a plan that it does better") {
+TEST_CASE("cuFFT is loaded only for a plan that asks for it") {
     const Working setup;
-    CHECK(backend_of(on_device(4096)) == GPU_BACKEND_BUILTIN);
-    CHECK(backend_of(on_device(1000, GPU_BACKEND_BUILTIN)) == GPU_BACKEND_BUILTIN);
-    CHECK_FALSE(is_loaded("cufft", 12));
-    CHECK(backend_of(on_device(1000)) == GPU_BACKEND_VENDOR);
-    CHECK(is_loaded("cufft", 12));
-    CHECK(backend_of(on_device(4096, GPU_BACKEND_VENDOR)) == GPU_BACKEND_VENDOR);
-
-    // The rule knows what fits the card.
-    CHECK(backend_of(on_device(8192)) == GPU_BACKEND_BUILTIN);
-    setup.control.cards[0].shared_bytes = 48 * 1024;
-    CHECK(backend_of(on_device(8192)) == GPU_BACKEND_VENDOR);
-}
-
-TEST_CASE("a default plan that cuFFT refuses gets the built-in kernels and a warning") {
-    const Working setup;
-    static std::string warnings;
-    REQUIRE_OK(gpu_set_log_callback([](void*, int32_t, const char* text) { warnings += text; },
-                                    nullptr, GPU_LOG_WARNING));
-    setup.control.fail_name = "cufftMakePlanMany64";
-    // Internal error, not supported, and allocation failed.
-    for (const int code : {5, 16, 2}) {
-        setup.control.library_code = code;
-        warnings.clear();
-        CHECK(backend_of(on_device(1000)) == GPU_BACKEND_BUILTIN);
-        CHECK_SAYS(warnings, "built-in kernels", "cufftMakePlanMany64");
-        CHECK(try_plan(on_device(1000, GPU_BACKEND_VENDOR)) != GPU_OK);
+    for (const int64_t length : {12, 1000, 4096, 1 << 16}) {
+        CHECK(backend_of(on_device(length)) == GPU_BACKEND_BUILTIN);
     }
-    setup.control.fail_name = nullptr;
-    CHECK(backend_of(on_device(1000)) == GPU_BACKEND_VENDOR);
+    CHECK_FALSE(is_loaded("cufft", 12));
+    CHECK(backend_of(on_device(4096, GPU_BACKEND_VENDOR)) == GPU_BACKEND_VENDOR);
+    CHECK(is_loaded("cufft", 12));
 }
 
 TEST_CASE("a damaged cuFFT fails its feature unless the built-in kernels are asked for") {

@@ -16,7 +16,6 @@ public:
 };
 
 std::unique_ptr<Backend> make_cufft_backend(device::Context& context, const Spec& spec);
-bool suits_cufft(device::Context& context, const Spec& spec);
 std::unique_ptr<Backend> make_builtin_backend(device::Context& context, const Spec& spec);
 // For GPU_FFT_CALLERS_WORKSPACE and GPU_FFT_ANY_BUFFERS, in pieces of up to `piece` items.
 std::unique_ptr<Backend> make_workspace_backend(device::Context& context, const Spec& spec,

@@ -2,7 +2,6 @@
 #include "ops/fft/backend.hpp"
 #include "proofs/generated_kernel.hpp"
 #include "proofs/proofs.hpp"
-#include "transform/choice.hpp"
 #include "transform/cufft_engine.hpp"
 
 namespace gpuship::fft {
@@ -105,10 +104,6 @@ std::unique_ptr<Backend> make_cufft_backend(device::Context& context, const Spec
     return make_to_fit(
         context, GPU_BACKEND_VENDOR, spec,
         transform::CufftEngine::largest_piece(context, spec, largest_piece(context, spec)));
-}
-
-bool suits_cufft(device::Context& context, const Spec& spec) {
-    return transform::prefers_cufft(spec, context.shared_limit());
 }
 
 std::unique_ptr<Backend> make_builtin_backend(device::Context& context, const Spec& asked) {

@@ -8,8 +8,8 @@ namespace gpuship::fft {
 namespace {
 
 constexpr auto candidates = std::to_array<plan::Candidate<Backend, const Spec&>>({
-    {GPU_BACKEND_VENDOR, GPU_FEATURE_FFT, make_cufft_backend, suits_cufft},
     {GPU_BACKEND_BUILTIN, 0, make_builtin_backend},
+    {GPU_BACKEND_VENDOR, GPU_FEATURE_FFT, make_cufft_backend},
     {GPU_BACKEND_CPU, 0, make_cpu_backend},
 });
 

@@ -5,10 +5,9 @@
 namespace gpuship::filter {
 namespace {
 
-// The built-in methods were the faster in every case that was measured, so cuFFT suits none.
 constexpr auto candidates = std::to_array<plan::Candidate<Backend, const Spec&>>({
-    {GPU_BACKEND_VENDOR, GPU_FEATURE_FFT, make_cufft_backend},
     {GPU_BACKEND_BUILTIN, 0, make_builtin_backend},
+    {GPU_BACKEND_VENDOR, GPU_FEATURE_FFT, make_cufft_backend},
     {GPU_BACKEND_CPU, 0, make_cpu_backend},
 });
 

@@ -10,7 +10,6 @@ using Backend = stream::Backend<Frames>;
 
 std::unique_ptr<Backend> make_cufft_backend(device::Context& context, const Spec& spec,
                                             Window& window);
-bool suits_cufft(device::Context& context, const Spec& spec, Window& window);
 std::unique_ptr<Backend> make_builtin_backend(device::Context& context, const Spec& spec,
                                               Window& window);
 std::unique_ptr<Backend> make_cpu_backend(device::Context& context, const Spec& spec,

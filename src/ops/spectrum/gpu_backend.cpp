@@ -3,7 +3,6 @@
 #include "ops/spectrum/backend.hpp"
 #include "stream/tiler.hpp"
 #include "transfer/pieces.hpp"
-#include "transform/choice.hpp"
 
 namespace gpuship::spectrum {
 namespace {
@@ -132,14 +131,6 @@ std::unique_ptr<Backend> make_to_fit(device::Context& context, int32_t backend, 
 std::unique_ptr<Backend> make_cufft_backend(device::Context& context, const Spec& spec,
                                             Window& window) {
     return make_to_fit(context, GPU_BACKEND_VENDOR, spec, window);
-}
-
-// Unless it is fused, only the transform differs.
-bool suits_cufft(device::Context& context, const Spec& spec, Window& /*window*/) {
-    return !spec.has_host_side() && fusing_of(context, spec) == Fusing::None &&
-           transform::prefers_cufft(
-               transform::rows_spec(spec.input.type.value, spec.length, 2, false),
-               context.shared_limit());
 }
 
 std::unique_ptr<Backend> make_builtin_backend(device::Context& context, const Spec& spec,

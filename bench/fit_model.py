@@ -6,9 +6,13 @@ They are fitted both to predict the times and to put each pass's fastest schedul
 import csv
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import least_squares
+
+Column = NDArray[Any]
 
 # In the order of block_clocks(), with where the search starts.
 START = {
@@ -21,7 +25,7 @@ START = {
 }
 
 
-def read_columns(paths: list[str]) -> dict[str, np.ndarray]:
+def read_columns(paths: list[str]) -> dict[str, Column]:
     """A file's first line describes its card, so files may come from different cards."""
     rows: list[dict[str, str]] = []
     for path in paths:
@@ -33,7 +37,7 @@ def read_columns(paths: list[str]) -> dict[str, np.ndarray]:
     return columns | {"pass": np.unique([row["pass"] for row in rows], return_inverse=True)[1]}
 
 
-def milliseconds(weights: np.ndarray, c: dict[str, np.ndarray]) -> np.ndarray:
+def milliseconds(weights: Column, c: dict[str, Column]) -> Column:
     w = dict(zip(START, weights, strict=True))
     words, resident = 1 + c["is_double"], c["resident"]
     crowding = 1 + w["bytes under way"] * resident * c["bytes"] / 2**18
@@ -62,17 +66,17 @@ def main() -> None:
     columns = read_columns(sys.argv[1:])
     passes, measured = columns["pass"], np.log(columns["measured"])
 
-    def above_least(values: np.ndarray) -> np.ndarray:
+    def above_least(values: Column) -> Column:
         least = np.full(passes.max() + 1, np.inf)
         np.minimum.at(least, passes, values)
         return np.asarray(values - least[passes])
 
-    def mean_by_pass(values: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    def mean_by_pass(values: Column, shares: Column) -> Column:
         return np.bincount(passes, values * shares) / np.bincount(passes, shares)
 
     loss = above_least(measured)
 
-    def residuals(weights: np.ndarray) -> np.ndarray:
+    def residuals(weights: Column) -> Column:
         predicted = np.log(milliseconds(weights, columns))
         # Slow schedules matter less, and so does an error that all of a pass's share.
         errors = predicted - measured

@@ -51,8 +51,8 @@ enum {
     /* Input and output are the same pointer. */
     GPU_FFT_IN_PLACE = 1,
     /* The plan takes no workspace, but uses the one given to gpu_fft_set_workspace. Plans that
-     * never run at once can then share one. Its size depends only on the descriptor and the model
-     * of card. Since 1.1. */
+     * never run at once can then share one. Its size depends only on the descriptor, the model of
+     * card and the `kernels` in gpu_plan_info. Since 1.1. */
     GPU_FFT_CALLERS_WORKSPACE = 2,
     /* The plan takes buffers as cuFFT does. Since 1.1.
      *

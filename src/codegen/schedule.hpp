@@ -32,7 +32,7 @@ struct Job {
     Side target;
     int twists = 0;      // the times that a line is multiplied by twiddles between passes
     int extra_work = 0;  // instructions for each point, in reading and writing it
-    int64_t lines = 1;   // in a usual launch
+    int64_t lines = 1;   // in the largest launch
 
     [[nodiscard]] bool is_real() const {
         return kind == Kind::RealForward || kind == Kind::RealInverse;

@@ -258,7 +258,7 @@ void estimate(const Job& job, const Card& card, Schedule schedule,
                             job.kind == Kind::Convolution || job.source.columns > 1 ||
                             job.target.columns > 1;
     const int numbers =
-        std::max(tally.held + 6, tally.widest * 9 / 8 + (job.is_double ? tally.widest / 6 : 0)) +
+        std::max(tally.held + 5, tally.widest * 9 / 8 + (job.is_double ? tally.widest / 6 : 0)) +
         (has_extras ? 14 : 0);
     const int64_t registers = round_up((job.is_double ? 2 : 1) * numbers + 13, 8);
     if (registers > 256 || tally.shared_bytes > card.block_shared_bytes ||

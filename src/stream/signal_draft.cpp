@@ -53,7 +53,7 @@ SignalDraft::SignalDraft(transform::PassDraft& draft, const SignalArguments& fie
       span_(std::move(span)) {}
 
 SignalDraft::Segment SignalDraft::segment_of(const transform::PassDraft::Line& line) {
-    if (line.item.is_constant()) {
+    if (line.item == Index(0)) {
         return {0, 0};
     }
     const codegen::Division parts = program_.divide(line.item, fields_.channels, layout_.channels);

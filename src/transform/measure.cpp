@@ -59,7 +59,14 @@ size_t fastest_candidate(device::Context& context, const Spec& spec, int64_t pie
     float least = std::numeric_limits<float>::max();
     int64_t first_workspace = 0;
     for (size_t candidate = 0; candidate < candidate_count; ++candidate) {
-        const std::unique_ptr<LaunchList> list = make(candidate);
+        std::unique_ptr<LaunchList> list;
+        if (const Problem problem = problem_of([&] { list = make(candidate); })) {
+            // The tables of another split may not fit where the model's choice does.
+            if (candidate == 0 || problem->status != GPU_ERROR_OUT_OF_MEMORY) {
+                throw_if(problem);
+            }
+            continue;
+        }
         first_workspace = candidate == 0 ? list->workspace_bytes() : first_workspace;
         if ((keeps_workspace && list->workspace_bytes() != first_workspace) ||
             list->workspace_bytes() > room + 4 * array_alignment) {

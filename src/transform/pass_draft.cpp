@@ -18,6 +18,11 @@ std::string name_of(std::string_view stem, const PassShape& shape) {
                shape.is_double() ? "_f64" : "_f32");
 }
 
+// The caller's array is aligned to a complex element, but a later piece may start at any item.
+int aligned_elements(const PassSide& side, int64_t item_step, int64_t items) {
+    return side.type.is_complex || item_step % 2 == 0 || items == 1 ? 2 : 1;
+}
+
 }  // namespace
 
 PassDraft::PassDraft(std::string_view stem, const PassShape& shape,
@@ -88,7 +93,9 @@ codegen::Complex PassDraft::chirp_at(const Index& position) {
 Points PassDraft::read_points(std::span<const Point> points) {
     const PassSide& side = shape_.source;
     const codegen::Type type = program_.real_type();
-    const codegen::Array array = program_.array(fields_.source, codegen::Space::Global, type, 2);
+    const codegen::Array array =
+        program_.array(fields_.source, codegen::Space::Global, type,
+                       aligned_elements(side, shape_.axes[0].step.source, shape_.axes[0].extent));
     const Index stride =
         program_.whole(fields_.source_stride, 1, std::max<int64_t>(side.stride, 1));
     Points values;
@@ -146,7 +153,9 @@ void PassDraft::write_point(const Point& point, codegen::Complex value) {
     }
     const Number scale = shape_.scales ? program_.real(fields_.scale) : 1;
     value = by_parts(value, {scale, scale * sign_of(side)});
-    const codegen::Array array = program_.array(fields_.target, program_.real_type(), 2);
+    const codegen::Array array =
+        program_.array(fields_.target, program_.real_type(),
+                       aligned_elements(side, shape_.axes[0].step.target, shape_.axes[0].extent));
     const Index element = own.target + at * program_.whole(fields_.target_stride, 1,
                                                            std::max<int64_t>(side.stride, 1));
     side.type.is_complex ? array.write_complex(element, value, is_wanted)

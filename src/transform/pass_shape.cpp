@@ -113,8 +113,7 @@ codegen::Job job_of(const PassShape& shape) {
             .target = side_of(target_steps(shape), numbering),
             .twists = (shape.twists_before ? 1 : 0) + (shape.twists_after ? 1 : 0),
             .extra_work = shape.extra_work + work_of(shape.source) + work_of(shape.target),
-            .lines = numbering.lines_per_item *
-                     (shape.usual_batch != 0 ? shape.usual_batch : shape.axes[0].extent)};
+            .lines = numbering.lines_per_item * shape.axes[0].extent};
 }
 
 codegen::Card card_of(device::Context& context) {

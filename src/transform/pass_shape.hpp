@@ -62,8 +62,7 @@ struct PassShape {
     bool twists_before = false;
     bool twists_after = false;
 
-    int extra_work = 0;       // as in codegen::Job
-    int64_t usual_batch = 0;  // if not the largest
+    int extra_work = 0;  // as in codegen::Job
 
     [[nodiscard]] bool is_double() const { return source.type.is_double; }
     // With the sides changed over, and the twiddles after the transform in place of before.

@@ -70,7 +70,6 @@ std::vector<PassShape> forward_passes(const Whole& whole, const Lengths& lengths
         PassShape pass;
         pass.length = lengths[own];
         pass.axes = whole.shape.axes;
-        pass.usual_batch = whole.shape.usual_batch;
         pass.whole_length = whole.shape.length;
         pass.first_radix = lengths[0];
         pass.source = pass.target = middle;

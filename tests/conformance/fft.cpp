@@ -449,6 +449,34 @@ TEST_CASE("fft takes frames that overlap") {
     }
 }
 
+TEST_CASE("fft goes in pieces that start on an odd real number") {
+    const auto buffers = open(GPU_FEATURE_FFT);
+    const auto context = gpuship::make_context(cramped(600'000));
+    for (const int64_t length : {64, 400, 2048}) {
+        // One of these leaves pieces of an odd number of items, whatever the limit allows.
+        for (const int64_t batch : {254, 255, 258}) {
+            const int64_t items = batch * 2048 / length;
+            gpu_fft_desc desc =
+                plain_desc({own_backend()}, GPU_FFT_R2C, length, items, GPU_MEMORY_HOST);
+            desc.input_memory = GPU_MEMORY_DEVICE;
+            desc.input_distance = 1;
+            const Values signal = Random(4).values(items + length, GPU_FLOAT32);
+            const Array input(buffers.get(), Place::Device, GPU_FLOAT32, signal);
+            const Array output(buffers.get(), Place::Host, GPU_COMPLEX64, items * (length / 2 + 1));
+            REQUIRE_OK(gpu_fft_execute(gpuship::make_fft(context.get(), desc).get(),
+                                       GPU_FFT_FORWARD, items, input.data(), input.bytes(),
+                                       output.data(), output.bytes()));
+            Case test({own_backend()});
+            test.desc = desc;
+            test.lengths[2] = length;
+            const Values found = output.read();
+            CHECK(relative_error({found.end() - (length / 2 + 1), found.end()},
+                                 numpy_transform(
+                                     test, {signal.end() - length - 1, signal.end() - 1})) <= 1e-6);
+        }
+    }
+}
+
 TEST_CASE("fft keeps a NaN or a loud item from its neighbours and repeats its bits") {
     const auto context = open(GPU_FEATURE_FFT);
     std::vector<Variant> variants = fft_variants();

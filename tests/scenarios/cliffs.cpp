@@ -67,8 +67,7 @@ TEST_CASE("a block hint does not cut a long call into many launches") {
             desc.*hint = 64;
             const Counted::Cost hinted = cost_of(desc);
             CHECK(hinted.launches <= 6 * plain.launches);
-            // A kernel that is written for short blocks gives each thread fewer points.
-            CHECK(hinted.threads <= (flags == quick ? 2 : 4) * plain.threads);
+            CHECK(hinted.threads <= 2 * plain.threads);
         }
     };
     for (const int32_t memory : {GPU_MEMORY_HOST, GPU_MEMORY_DEVICE}) {

@@ -66,6 +66,8 @@ private:
                 return fill_trial(arguments, length, is_inside);
             };
         };
+        // A few numbers that decimation has kept may all happen to be small beside their errors.
+        fusion.looseness = is_last && 16 * spec.decimation > shape.length ? 64 : 1;
         fusion.trials = {trial(true)};
         if (is_first) {
             fusion.trials.emplace_back(trial(false));

@@ -34,9 +34,6 @@ transform::PassShape frames_shape(const Spec& spec, bool is_copied, int64_t rows
     shape.target.type.is_complex = kernel_measure(spec) == kernels::Measure::Complex;
     shape.axes[0].step.target = spec.bins();
     shape.extra_work = type.is_complex ? 12 : 7;
-    if (spec.block_samples != 0) {
-        shape.usual_batch = std::min(rows, spec.input.channels * spec.usual_frames());
-    }
     return shape;
 }
 
@@ -184,9 +181,7 @@ Fusing generated_fusing(device::Context& context, const Spec& spec) {
     }
     const codegen::Card card = transform::card_of(context);
     const auto best = [&](bool is_copied) {
-        transform::PassShape shape = frames_shape(spec, is_copied, 1 << 16);
-        shape.usual_batch = 0;
-        return codegen::rank_schedules(job_of(shape), card, 6);
+        return codegen::rank_schedules(job_of(frames_shape(spec, is_copied, 1 << 16)), card, 6);
     };
     const std::vector<codegen::Schedule> direct = best(false);
     if (!direct.empty() && 2 * int64_t{direct[0].lines} >= stream::channels_together(spec)) {

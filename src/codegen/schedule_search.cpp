@@ -23,7 +23,8 @@ double rough_cost(const Radices& radices, int64_t length, bool is_double) {
     return cost * static_cast<double>(length);
 }
 
-void add_radix_sets(std::vector<RadixSet>& sets, int64_t length, bool is_double) {
+// Keeps the `count` cheapest, in order.
+void add_radix_sets(std::vector<RadixSet>& sets, size_t count, int64_t length, bool is_double) {
     boost::container::static_vector<int, largest_radix> divisors;
     for (int radix = largest_radix; radix > 1; --radix) {
         if (length % radix == 0 && (!is_double || radix <= largest_radix / 2 || is_prime(radix))) {
@@ -34,7 +35,9 @@ void add_radix_sets(std::vector<RadixSet>& sets, int64_t length, bool is_double)
     const auto extend = [&](const auto& again, int rest, size_t from) -> void {
         if (rest == 1) {
             const Radices found = radices.empty() ? Radices{1} : radices;
-            sets.push_back({found, rough_cost(found, length, is_double)});
+            const double cost = rough_cost(found, length, is_double);
+            sets.insert(std::ranges::upper_bound(sets, cost, {}, &RadixSet::cost), {found, cost});
+            sets.resize(std::min(sets.size(), count));
         }
         for (size_t index = from; index < divisors.size() && rest != 1; ++index) {
             // No later radix is larger, and the last stage is left for a second axis.
@@ -61,10 +64,8 @@ std::vector<RadixSet> cheapest_sets(const std::vector<int64_t>& lengths, bool is
                                     size_t count) {
     std::vector<RadixSet> sets;
     for (const int64_t length : lengths) {
-        add_radix_sets(sets, length, is_double);
+        add_radix_sets(sets, count, length, is_double);
     }
-    std::ranges::stable_sort(sets, {}, &RadixSet::cost);
-    sets.resize(std::min(sets.size(), count));
     return sets;
 }
 

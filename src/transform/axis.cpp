@@ -1,6 +1,7 @@
 #include "transform/axis.hpp"
 
 #include "core/powers.hpp"
+#include "cpu/roots.hpp"
 #include "kernels/transform/real.hpp"
 #include "transform/convolver.hpp"
 
@@ -47,9 +48,9 @@ void add_bluestein(LaunchList& list, const Array& source, const Array& target, s
     Tables& tables = list.tables();
     const int64_t length = source.shape.extents[axis];
     const int64_t padded = power_of_two_from(2 * length - 1);
+    const cpu::Roots roots(2 * length);
     const auto chirp_at = [&](int64_t n) {
-        return n < length ? kernels::unit_root(n * n % (2 * length), 2 * length)
-                          : kernels::Complex128{};
+        return n < length ? roots.exact(n * n) : kernels::Complex128{};
     };
     const std::byte* chirp = tables.add(padded / 2, chirp_at);
     std::byte* response =

@@ -13,13 +13,17 @@ using Lengths = std::vector<int64_t>;
 
 constexpr double launch_seconds = 3e-6;
 
+int64_t largest_prime_of(int64_t length) {
+    for (int64_t factor = 2; factor * factor <= length;) {
+        length % factor == 0 ? length /= factor : ++factor;
+    }
+    return length;
+}
+
 // Calls use(lengths) for the `most` evenest ways to write `length` as a product of `count` factors.
 void for_each_split(int64_t length, size_t count, int64_t longest, size_t most,
                     const std::function<void(const Lengths&)>& use) {
-    int64_t largest_prime = length;
-    for (int64_t factor = 2; factor * factor <= largest_prime;) {
-        largest_prime % factor == 0 ? largest_prime /= factor : ++factor;
-    }
+    const int64_t largest_prime = largest_prime_of(length);
     const double even = std::pow(static_cast<double>(length), 1 / static_cast<double>(count));
     longest = std::min(longest,
                        std::max(static_cast<int64_t>(16 * even) >> count << 1, 4 * largest_prime));
@@ -252,7 +256,8 @@ std::vector<Recipe> rank_recipes(const Whole& whole, const codegen::Card& card) 
     // Several passes may need a workspace, and callers of cuFFT's interface count on having none
     // for a short line.
     const bool is_short =
-        shape.length <= 4096 && !ranked.empty() && !ranked[0].schedules[0].is_chirped;
+        shape.length <= 4096 && !ranked.empty() &&
+        (!ranked[0].schedules[0].is_chirped || largest_prime_of(shape.length) <= 31);
     if (shape.row_length != 0 || is_short) {
         return ranked;
     }

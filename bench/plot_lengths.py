@@ -54,5 +54,5 @@ for plot in plots.flat:
 figure.suptitle(f"The built-in FFT on 2^26 points; lower is faster. {results['machine']}")
 figure.supxlabel("Points in one transform")
 figure.supylabel("Time over cuFFT's")
-plots[0, 0].legend(fontsize="small")
+plots[0, 1].legend(fontsize="small", loc="upper center", ncols=2)
 figure.savefig(sys.argv[2], metadata={"Date": None})

@@ -115,14 +115,13 @@ bool Flow::sees_flags() const {
     // Windows holds a launch back until it is asked about.
     context_.submit(work_);
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(40);
-    for (const volatile float& flag : flags_) {
-        while (flag == 0) {
+    for (float& flag : flags_) {
+        while (std::atomic_ref(flag).load(std::memory_order_acquire) == 0) {
             if (std::chrono::steady_clock::now() > deadline) {
                 return false;
             }
         }
     }
-    std::atomic_thread_fence(std::memory_order_acquire);
     return true;
 }
 

@@ -2,7 +2,7 @@
 # release-check.sh [STEP...]: what is too slow or too large for every change. It downloads about
 # 25 GB, and keeps 25 GB in the cache. scripts/gpu-test*.sh are the other half of a release.
 #
-# Steps: oldest, generations, real_files, packages, clang_cl, windows_tools, fuzz, asan, generated,
+# Steps: oldest, generations, real_files, packages, clang_cl, windows_tools, fuzz, slow, generated,
 # cpu, cuda13, lint; by default all.
 set -euo pipefail
 
@@ -111,11 +111,18 @@ step_fuzz() {
         -verbosity=0 -print_final_stats=1 "$work/corpus" 2>&1 | grep -vE "# Uses: |NEW_FUNC|^######"
 }
 
-# The cases that the asan preset leaves out.
-step_asan() {
-    build asan
-    ctest --test-dir build/asan --parallel "$(nproc)" --output-on-failure --no-tests=error \
-        --tests-regex "the full self-test checks every kernel|reloaded thousands of times"
+# The cases that the test presets leave out for their time.
+step_slow() {
+    local preset names
+    for preset in windows asan tsan; do
+        names=$(python3 -c '
+import json, sys
+presets = {preset["name"]: preset for preset in json.load(sys.stdin)["testPresets"]}
+print(presets[sys.argv[1]]["filter"]["exclude"]["name"])' "$preset" <CMakePresets.json)
+        build "$preset"
+        ctest --test-dir "build/$preset" --parallel "$(nproc)" --output-on-failure --no-tests=error \
+            --tests-regex "$names"
+    done
 }
 
 # Every length's recipe on every card, and each sample of PTX through ptxas for each architecture.
@@ -144,7 +151,7 @@ step_cuda13() {
 step_lint() { scripts/lint.sh; }
 
 scripts/setup.sh tests
-(($# > 0)) || set -- oldest generations real_files packages clang_cl windows_tools fuzz asan generated cpu cuda13 lint
+(($# > 0)) || set -- oldest generations real_files packages clang_cl windows_tools fuzz slow generated cpu cuda13 lint
 for step in "$@"; do
     echo "== $step, after $SECONDS s"
     "step_$step"

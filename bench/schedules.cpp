@@ -95,6 +95,7 @@ void print(const Entry& entry, double milliseconds) {
 void compile_all(std::deque<Entry>& entries, const std::vector<ops::SharedContext>& contexts) {
     std::atomic<size_t> next{0};
     std::vector<std::future<void>> threads;
+    threads.reserve(contexts.size());
     for (const ops::SharedContext& context : contexts) {
         threads.push_back(std::async(std::launch::async, [&] {
             for (size_t index = 0; (index = next++) < entries.size();) {

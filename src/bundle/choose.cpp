@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "bundle/on_demand.hpp"
+
 namespace gpuship::bundle {
 namespace {
 
@@ -125,13 +127,9 @@ Problem obstacle(const LibrarySet& set, const Target& target) {
     if (Problem problem = driver_obstacle(library, set.cuda, target)) {
         return problem;
     }
-    Problem problem = set.problem;
-    if (problem && set.awaits_fetch() && target.pinned_cuda != 0) {
-        // The command cannot know what gpu_configure was told.
-        problem->advice = replace_all(problem->advice, "gpuship fetch\"",
-                                      cat("gpuship fetch --cuda ", set.cuda, "\""));
-    }
-    return problem;
+    // The command cannot know what gpu_configure was told.
+    return set.problem && target.pinned_cuda != 0 ? with_generation(*set.problem, set.cuda)
+                                                  : set.problem;
 }
 
 bool is_shipped(const Feature& feature, std::span<const LibrarySet> sets) {

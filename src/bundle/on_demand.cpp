@@ -52,6 +52,12 @@ Error not_fetched(const Feature& feature, std::span<const Package> packages, con
         .with_bytes(bytes, 0);
 }
 
+Error with_generation(Error error, int cuda) {
+    error.advice =
+        replace_all(error.advice, "gpuship fetch\"", cat("gpuship fetch --cuda ", cuda, "\""));
+    return error;
+}
+
 Path users_folder(const Path& root) {
     const Path data = platform::users_data_folder();
     if (data.empty()) {

@@ -40,6 +40,9 @@ std::vector<Package> packages_for(std::span<const Package> packages, const Featu
 // GPU_ERROR_NOT_SHIPPED, with the remedy and the size of the download.
 Error not_fetched(const Feature& feature, std::span<const Package> packages, const Path& root);
 
+// If `error` advises fetching, its command then names the generation, and examines no card.
+Error with_generation(Error error, int cuda);
+
 // Where features are fetched to if the application's folder, `root`, is read-only. Each folder has
 // its own, for each user. Empty if the user has no home.
 Path users_folder(const Path& root);

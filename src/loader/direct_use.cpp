@@ -3,6 +3,7 @@
 #include <atomic>
 #include <mutex>
 
+#include "bundle/on_demand.hpp"
 #include "core/immortal.hpp"
 #include "loader/host_modules.hpp"
 #include "loader/libraries.hpp"
@@ -50,7 +51,12 @@ const LoadedLibrary& load(Link link, const std::optional<LibrarySet>& files) {
 
 const LoadedLibrary& load_files(Link link) {
     const std::lock_guard lock(immortal<FirstCalls>().mutex);
-    return load(link, find_files(link));
+    std::optional<LibrarySet> files;
+    if (const Problem problem = problem_of([&] { files = find_files(link); })) {
+        // Such a call works with no card, so its download must not need one.
+        throw bundle::with_generation(*problem, link.cuda);
+    }
+    return load(link, files);
 }
 
 const LoadedLibrary& load_for_card(Link link) {

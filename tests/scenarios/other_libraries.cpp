@@ -272,6 +272,16 @@ TEST_CASE("a shim does not advise a download that the driver could not run") {
                 "can be fetched");
 }
 
+TEST_CASE("a call that needs no card advises a download that needs none") {
+    const App app;
+    require_bundled(app, {"--program", "app", "--features", "curand", "--on-demand"});
+    use_fake_driver().card_count = 0;
+    app.configure();
+    gpu_library library = nullptr;
+    CHECK_FAILS(gpu_library_load(GPU_LIBRARY_CURAND, 13, GPU_LOAD_FILES_ONLY, &library),
+                NOT_SHIPPED, "can be fetched", "gpuship fetch --cuda 13");
+}
+
 TEST_CASE("a cuFFT that can be fetched says so while the built-in kernels serve") {
     const App app;
     require_bundled(app, {"--program", "app", "--features", "fft", "--on-demand"});

@@ -167,12 +167,26 @@ private:
                module.folder.parent_path().filename() == "cuda";
     }
 
+    // A Python wheel has its libraries in NAME.libs, where they and the package NAME find them.
+    [[nodiscard]] std::vector<Path> wheel_folders(const Module& module) const {
+        const Path top = platform::real_path(root_);
+        std::vector<Path> folders;
+        for (Path above = platform::real_path(module.path).parent_path(); is_inside(above, top);
+             above = above.parent_path()) {
+            if (const Path libraries = Path(above).replace_extension(".libs");
+                platform::is_folder(libraries)) {
+                folders.push_back(libraries);
+            }
+        }
+        return folders;
+    }
+
     // Where the system will look for the module's imports, of the places that ship.
     [[nodiscard]] std::vector<Path> search_folders(const Module& module) const {
         if (is_bundled(module)) {
             return {module.folder};
         }
-        std::vector<Path> folders;
+        std::vector<Path> folders = module.is_plugin ? std::vector<Path>() : wheel_folders(module);
         if (module.binary.os == platform::Os::Linux) {
             const std::string list =
                 replace_all(module.binary.search_path, "${ORIGIN}", "$ORIGIN") + ":";

@@ -171,6 +171,19 @@ def test_audit_reads_Linux_files_and_their_search_paths(work: Path) -> None:
     }
 
 
+def test_audit_finds_the_libraries_of_a_frozen_Python_package(work: Path) -> None:
+    app = work / "app"
+    blas, fortran, quadmath = "libopenblas-1a2b.dll", "libgfortran-3c.so.5", "libquadmath-4d.so.0"
+    windows_file(app / "sonar.exe", "kernel32.dll")
+    windows_file(app / "scipy.libs" / blas, "kernel32.dll")
+    windows_file(app / "scipy" / "linalg" / "_fblas.pyd", blas)
+    windows_file(app / "acme" / "_dsp.pyd", blas)
+    linux_file(app / "scipy.libs" / quadmath)
+    (app / fortran).symlink_to(linux_file(app / "scipy.libs" / fortran, quadmath))
+    report = audit(app)
+    assert report["ok"] and found(report, "unknown") == {("acme/_dsp.pyd", blas, "unknown")}
+
+
 def test_the_SDK_needs_nothing_that_a_clean_machine_lacks(_work: Path) -> None:
     report = audit(SDK)
     assert report["ok"] and not report["unknown"] and report["files"] >= 3, report

@@ -12,6 +12,11 @@ int64_t channels_together(const Spec& spec) {
                           sector_bytes / spec.sample_type().bytes());
 }
 
+int64_t least_channels_together(const Spec& spec) {
+    const bool is_wide = spec.input.channels * spec.sample_type().bytes() > 64;
+    return divide_up(channels_together(spec), is_wide ? 1 : 2);
+}
+
 std::optional<transform::Fit> fit_channels(std::string_view stem, int64_t length, const Spec& spec,
                                            int shared_limit) {
     const transform::Limits limits{spec.input.type.value.is_double, shared_limit};

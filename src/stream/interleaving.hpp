@@ -11,8 +11,12 @@ namespace gpuship::stream {
 // memory. It is 1 if they are planar, or so few that the cache does as well.
 int64_t channels_together(const Spec& spec);
 
-// The fit of the precompiled kernel `stem` with that many lines, or half as many. None if lines of
-// `length` are too long for that, and the channels must be made planar first.
+// The fewest with which a generated kernel is quick: half as many, unless frames are so wide that
+// each has a line of the cache nearly to itself.
+int64_t least_channels_together(const Spec& spec);
+
+// The fit of the precompiled kernel `stem` with channels_together() lines, or half as many. None if
+// lines of `length` are too long for that.
 std::optional<transform::Fit> fit_channels(std::string_view stem, int64_t length, const Spec& spec,
                                            int shared_limit);
 

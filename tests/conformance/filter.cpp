@@ -140,7 +140,7 @@ TEST_CASE("filter streams many interleaved channels on every card") {
         Worst worst("filter, interleaved", variant);
         for_each_shared_limit([&] {
             const auto context = gpuship::make_context(usual_context());
-            for (const int64_t count : {4, 60, 300, 900, 2500}) {
+            for (const int64_t count : {4, 60, 300, 900, 1300, 2500}) {
                 for (int round = by_machine(1, 10); round > 0; --round) {
                     gpu_filter_desc desc = random_filter(variant, random, 1);
                     desc.channel_layout = GPU_CHANNELS_INTERLEAVED;

@@ -65,6 +65,37 @@ TEST_CASE("every smooth length is made of passes that fit the card") {
     }
 }
 
+TEST_CASE("a filter copies interleaved channels only if a block has no room for several") {
+    const auto method = [](int32_t type, int32_t channels, int64_t taps, int kibibytes,
+                           bool is_quick = false) {
+        auto desc = testing::sized<gpu_filter_desc>();
+        desc.sample_type = type;
+        desc.channels = channels;
+        desc.channel_layout = GPU_CHANNELS_INTERLEAVED;
+        filter::Spec spec = filter::read_spec(desc, taps);
+        spec.is_quick = is_quick;
+        return filter::builtin_methods(spec, kibibytes * 1024).usual;
+    };
+    CHECK(!method(GPU_FLOAT32, 8, 1500, 99).copies);
+    CHECK(method(GPU_FLOAT32, 8, 1500, 99, true).copies);
+    CHECK(method(GPU_FLOAT32, 64, 1500, 99).copies);
+    CHECK(!method(GPU_FLOAT32, 64, 1500, 227).copies);
+
+    for (const int32_t type : {GPU_FLOAT32, GPU_FLOAT64, GPU_COMPLEX64, GPU_COMPLEX128}) {
+        for (const int kibibytes : {48, 64, 99, 163, 227}) {
+            for (int64_t taps = 9; taps <= 20'000; taps += taps / 20 + 1) {
+                const filter::Method found = method(type, 6, taps, kibibytes);
+                const transform::Limits limits{type == GPU_FLOAT64 || type == GPU_COMPLEX128,
+                                               kibibytes * 1024};
+                // The taps can be transformed, and a NaN stays as near as filter.h says.
+                REQUIRE((found.algorithm != filter::Algorithm::Fused ||
+                         transform::fit_pass(found.length, false, limits)));
+                REQUIRE(found.length + found.unit / 2 <= std::max<int64_t>(4096, 8 * taps));
+            }
+        }
+    }
+}
+
 TEST_CASE("a filter's method follows its taps and its blocks and the card") {
     using filter::Algorithm;
     const auto methods = [](int64_t taps, int64_t decimation, int64_t block, int kibibytes) {

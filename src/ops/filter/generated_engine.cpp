@@ -1,5 +1,6 @@
 // Overlap-save on generated kernels: one if a segment fits in a block, and else the passes of a
 // long convolution, of which the first reads the signal and the last writes the result.
+#include "codegen/schedule_search.hpp"
 #include "ops/filter/segment_draft.hpp"
 #include "ops/filter/segment_engine.hpp"
 #include "transform/circular_convolution.hpp"
@@ -19,7 +20,7 @@ public:
         const codegen::Card card = transform::card_of(context);
         const transform::Recipe recipe = recipe_for(card);
         for (const transform::PassShape& shape : recipe.passes) {
-            const codegen::Schedule schedule = transform::schedule_for(shape, card);
+            const codegen::Schedule schedule = schedule_for(shape, card);
             threads_ = schedule.block.threads;
             passes_.emplace_back(tables, shape, schedule,
                                  fusion_for(shape, &shape == &recipe.passes.front(),
@@ -52,6 +53,21 @@ private:
         }
         const auto middle_steps = [](int64_t length) { return std::vector<int64_t>{length, 1}; };
         return transform::rank_convolutions({shape, middle_steps}, {&method.length, 1}, card).at(0);
+    }
+
+    // The model does not know how far apart the frames are, so it may take too few channels.
+    [[nodiscard]] codegen::Schedule schedule_for(const transform::PassShape& shape,
+                                                 const codegen::Card& card) const {
+        codegen::Schedule best = transform::schedule_for(shape, card);
+        const int64_t least = stream::least_channels_together(spec);
+        if (has_columns() && best.lines < least && tile_rows() >= least * card.multiprocessors) {
+            codegen::for_each_schedule(job_of(shape), card, 6, [&](const codegen::Schedule& other) {
+                if (other.lines == least && (best.lines < least || other.seconds < best.seconds)) {
+                    best = other;
+                }
+            });
+        }
+        return best;
     }
 
     [[nodiscard]] Pass::Fusion fusion_for(const transform::PassShape& shape, bool is_first,

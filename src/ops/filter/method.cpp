@@ -59,6 +59,19 @@ Method cufft_method(const Spec& spec) {
     return {Algorithm::Cufft, length, length - overlap};
 }
 
+// A generated kernel may fill the shared memory, and takes five times a power of two. That can
+// leave room for neighbouring channels, with at least two fifths of each transform good.
+std::optional<Method> crowded_method(const Spec& spec, const transform::Limits& limits) {
+    const int64_t length = 5 * power_of_two_from(divide_up(spec.overlap(), 3));
+    const int64_t bytes = stream::least_channels_together(spec) * length * limits.complex().bytes();
+    // Lines are padded, and a precompiled pass transforms the taps.
+    if (spec.is_quick || bytes + bytes / 8 > limits.shared_bytes ||
+        !transform::fit_pass(length, false, limits)) {
+        return std::nullopt;
+    }
+    return overlap_save(spec, Algorithm::Fused, length);
+}
+
 // Overlap-save in one kernel, with transforms of `wanted` or somewhat less.
 std::optional<Method> fused_method(const Spec& spec, int64_t wanted, int shared_limit) {
     // Shorter ones leave room for neighbouring channels, which pays while half of each is good.
@@ -76,9 +89,10 @@ std::optional<Method> fused_method(const Spec& spec, int64_t wanted, int shared_
         if (stream::fit_channels("filter", length, spec, shared_limit)) {
             return overlap_save(spec, Algorithm::Fused, length);
         }
-        if (transform::fit_power_of_two("filter", length, false,
-                                        {spec.tap_type.is_double, shared_limit})) {
-            return overlap_save(spec, Algorithm::Fused, length, true);
+        if (const transform::Limits limits{spec.tap_type.is_double, shared_limit};
+            transform::fit_power_of_two("filter", length, false, limits)) {
+            return crowded_method(spec, limits)
+                .value_or(overlap_save(spec, Algorithm::Fused, length, true));
         }
     }
     return std::nullopt;

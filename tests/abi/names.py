@@ -21,6 +21,9 @@ SLOW_DOCUMENT = "selftest_full"
 # The Arm system that QEMU runs has no libcurl, so nothing can be downloaded there.
 IS_QEMU = bool(h.EMULATOR) and not h.WINDOWS
 OUT_OF_REACH = ("fetch.done", "fetch.progress", "manifest.packages") if IS_QEMU else ()
+CACHE = (h.BUILD / "CMakeCache.txt").read_text(encoding="utf-8")
+# A build with the machine's own toolkit need not have a second assembler.
+MAY_LACK_MENDED_CODE = "\nGPUSHIP_PINNED_CUDA:BOOL=OFF" in CACHE
 
 
 def keys_of(path: str, value: object) -> Iterator[str]:
@@ -58,10 +61,9 @@ def gather(work: Path) -> set[str]:
     facts = {fact for name, value in documents(work / "app") for fact in keys_of(name, value)}
     for name in re.findall(r"\| `gpuship (\w+)", (h.SOURCE / "docs/command.md").read_text("utf-8")):
         facts |= {f"option {name} {it}" for it in re.findall(r"--[\w-]+", command(name, "--help"))}
-    cache = (h.BUILD / "CMakeCache.txt").read_text(encoding="utf-8")
     page = (h.SOURCE / "docs/building.md").read_text(encoding="utf-8")
     documented = re.findall(r"`(GPUSHIP_\w+)`", page)
-    return facts | {f"cache {name}" for name in documented if f"\n{name}:" in cache}
+    return facts | {f"cache {name}" for name in documented if f"\n{name}:" in CACHE}
 
 
 def gather_slowly(work: Path) -> set[str]:
@@ -95,6 +97,7 @@ def check_names(today: set[str], is_slow: bool = False) -> None:
             is_excused = name in keys and (fact.endswith(" null") or name not in typed)
             is_wanted = system in ("", SYSTEM) and name.startswith(SLOW_DOCUMENT) == is_slow
             is_excused |= name.startswith(OUT_OF_REACH)
+            is_excused |= MAY_LACK_MENDED_CODE and name.endswith(".mended_code[]")
             if is_wanted and fact not in today and not is_excused:
                 lost.append(fact)
         assert not lost, f"{release.name} had: {lost}"

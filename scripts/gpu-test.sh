@@ -155,11 +155,11 @@ step_sanitizer() {
     fi
     # Every case, but for those that need the card to themselves, take minutes as it is, end or reset the
     # process's CUDA, or hold a capture that does not last under the sanitizer. Some make the driver refuse
-    # a call on purpose.
+    # a call on purpose, and some never call it.
     local left_out='alone:*,large:*,*a forked child *,a reset by the host *,graphs: a capture on another stream *'
     while read -r name; do
         start_check "memcheck: $name" compute-sanitizer --tool memcheck --report-api-errors no \
-            --error-exitcode 1 "$app/conformance_gpu" "--test-case=$name"
+            --require-cuda-init no --error-exitcode 1 "$app/conformance_gpu" "--test-case=$name"
     done < <(list_cases --test-case-exclude="$left_out")
     while read -r name; do
         start_check "racecheck: $name" env GPUSHIP_TEST_FOLDER="$bare" compute-sanitizer \

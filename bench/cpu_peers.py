@@ -50,7 +50,9 @@ def race(
 ) -> bool:
     expected = theirs()
     assert ours() == 0
-    assert np.linalg.norm(found - expected) < 1e-5 * np.linalg.norm(expected)
+    # Rounding decides between the angles pi and -pi, so they are compared on the circle.
+    errors = 2 * np.sin((found - expected) / 2) if "angle(" in work else found - expected
+    assert np.linalg.norm(errors) < 1e-5 * np.linalg.norm(expected)
     times: tuple[list[float], list[float]] = [], []
     while len(times[0]) < 5 or sum(times[0]) + sum(times[1]) < 0.25:
         for side, call in zip(times, (ours, theirs), strict=True):

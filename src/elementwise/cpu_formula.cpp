@@ -3,12 +3,17 @@
 #include <numeric>
 
 #include "codegen/constants.hpp"
+#include "cpu/prefetch.hpp"
 
 namespace gpuship::elementwise {
 namespace {
 
 // The gap keeps columns from competing for the same sets of the cache.
 constexpr int64_t column_bytes = 8 * block_elements + 192;
+
+int64_t element_at(const Tracks::Track& track, const PerAxis& place) {
+    return std::inner_product(place.begin(), place.end(), track.steps.begin(), int64_t{0});
+}
 
 }  // namespace
 
@@ -26,9 +31,23 @@ void move_block(cpu::Move move, const Tracks::Track& track, formula::DataType ty
     const int64_t step = axes.empty() ? 0 : track.steps[axes[0]] * bytes;
     auto* const start = static_cast<std::byte*>(const_cast<void*>(track.start));
     for_each_run(block, axes, [&](int64_t done, const PerAxis& place, int64_t length) {
-        const int64_t element =
-            std::inner_product(place.begin(), place.end(), track.steps.begin(), int64_t{0});
-        move(re + done * held, im + done * held, start + element * bytes, step, length);
+        move(re + done * held, im + done * held, start + element_at(track, place) * bytes, step,
+             length);
+    });
+}
+
+void prefetch_block(const Job& job, OperandSet operands, const Tracks& tracks, const Box& block,
+                    const Axes& axes) {
+    for_each(operands, [&](size_t operand) {
+        const Tracks::Track& track = tracks.tracks[operand];
+        if (job.operands[operand].is_scalar || axes.empty() || track.steps[axes[0]] != 1) {
+            return;
+        }
+        const int64_t bytes = job.operands[operand].type.bytes();
+        const auto* const start = static_cast<const std::byte*>(track.start);
+        for_each_run(block, axes, [&](int64_t, const PerAxis& place, int64_t length) {
+            cpu::prefetch(start + element_at(track, place) * bytes, length * bytes);
+        });
     });
 }
 

@@ -39,6 +39,13 @@ Axes with_long_runs(Axes axes, const PerAxis& block);
 void move_block(cpu::Move move, const Tracks::Track& track, formula::DataType type,
                 const Box& block, const Axes& axes, std::byte* re, std::byte* im);
 
+// Smaller arrays are likely to be in the cache.
+inline bool is_worth_prefetching(const Call& call) { return count_of(call.box.extents) > 1 << 18; }
+
+// For the next block. A processor does not foresee such short bursts on several arrays in turn.
+void prefetch_block(const Job& job, OperandSet operands, const Tracks& tracks, const Box& block,
+                    const Axes& axes);
+
 class CpuFormula {
 public:
     CpuFormula(const formula::Formula& formula, int threads);

@@ -54,8 +54,17 @@ void CpuMap::operator()(const Call& call) const {
     const PerAxis size = block_for(job_, walk, extents);
     const Boxes blocks(extents, size, walk.dimensions);
     const Axes axes = with_long_runs(walk.dimensions, size);
-    const auto write_block = [&](int64_t thread, const Box& block) {
+    const bool prefetches = is_worth_prefetching(call);
+    const auto write_block = [&](int64_t thread, int64_t number, bool is_last) {
+        const Box block = blocks.at(number);
+        const auto prefetch = [&](OperandSet operands) {
+            if (prefetches && !is_last) {
+                prefetch_block(job_, operands, tracks, blocks.at(number + 1), axes);
+            }
+        };
+        prefetch(job_.formula->read);
         formula_.compute(thread, job_, tracks, block, axes);
+        prefetch(job_.written);
         size_t result = 0;
         for_each(job_.written, [&](size_t operand) {
             const formula::DataType type = job_.operands[operand].type;
@@ -69,7 +78,7 @@ void CpuMap::operator()(const Call& call) const {
                    divide_up(blocks.count(), task_blocks), [&](int64_t thread, int64_t task) {
                        const int64_t end = std::min((task + 1) * task_blocks, blocks.count());
                        for (int64_t number = task * task_blocks; number < end; ++number) {
-                           write_block(thread, blocks.at(number));
+                           write_block(thread, number, number + 1 == end);
                        }
                    });
 }

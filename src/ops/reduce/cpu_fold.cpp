@@ -81,20 +81,26 @@ private:
         const int64_t length = std::max(
             task_blocks, divide_up(blocks, std::max<int64_t>(most_stretches / outputs.count(), 1)));
         const int64_t stretches = std::max<int64_t>(divide_up(blocks, length), 1);
-        threads_.share(
-            thread_count, outputs.count() * stretches, [&](int64_t thread, int64_t task) {
-                const Box box = outputs.at(task / stretches);
-                const int64_t slot = stretches == 1 ? thread : task;
-                const int64_t first = task % stretches * length;
-                clear(slot, count_of(box.extents));
-                for (int64_t number = first; number < std::min(first + length, blocks); ++number) {
-                    add_block(thread, slot, route, box, terms.at(number, box));
-                }
-                settle(slot, count_of(box.extents));
-                if (stretches == 1) {
-                    finish(thread, slot, route, box);
-                }
-            });
+        const bool prefetches = is_worth_prefetching(call);
+        threads_.share(thread_count, outputs.count() * stretches,
+                       [&](int64_t thread, int64_t task) {
+                           const Box box = outputs.at(task / stretches);
+                           const int64_t slot = stretches == 1 ? thread : task;
+                           const int64_t first = task % stretches * length;
+                           clear(slot, count_of(box.extents));
+                           const int64_t end = std::min(first + length, blocks);
+                           for (int64_t number = first; number < end; ++number) {
+                               if (prefetches && number + 1 < end) {
+                                   prefetch_block(spec_, spec_.formula->read, route.tracks,
+                                                  terms.at(number + 1, box), route.axes);
+                               }
+                               add_block(thread, slot, route, box, terms.at(number, box));
+                           }
+                           settle(slot, count_of(box.extents));
+                           if (stretches == 1) {
+                               finish(thread, slot, route, box);
+                           }
+                       });
         for (int64_t output = 0; stretches > 1 && output < outputs.count(); ++output) {
             const Box box = outputs.at(output);
             for (int64_t later = 1; later < stretches; ++later) {

@@ -82,25 +82,30 @@ private:
             task_blocks, divide_up(blocks, std::max<int64_t>(most_stretches / outputs.count(), 1)));
         const int64_t stretches = std::max<int64_t>(divide_up(blocks, length), 1);
         const bool prefetches = is_worth_prefetching(call);
-        threads_.share(thread_count, outputs.count() * stretches,
-                       [&](int64_t thread, int64_t task) {
-                           const Box box = outputs.at(task / stretches);
-                           const int64_t slot = stretches == 1 ? thread : task;
-                           const int64_t first = task % stretches * length;
-                           clear(slot, count_of(box.extents));
-                           const int64_t end = std::min(first + length, blocks);
-                           for (int64_t number = first; number < end; ++number) {
-                               if (prefetches && number + 1 < end) {
-                                   prefetch_block(spec_, spec_.formula->read, route.tracks,
-                                                  terms.at(number + 1, box), route.axes);
-                               }
-                               add_block(thread, slot, route, box, terms.at(number, box));
-                           }
-                           settle(slot, count_of(box.extents));
-                           if (stretches == 1) {
-                               finish(thread, slot, route, box);
-                           }
-                       });
+        const int64_t tasks = outputs.count() * stretches;
+        const auto prefetch = [&](const Box& block) {
+            prefetch_block(spec_, spec_.formula->read, route.tracks, block, route.axes);
+        };
+        threads_.share(thread_count, tasks, [&](int64_t thread, int64_t task) {
+            const Box box = outputs.at(task / stretches);
+            const int64_t slot = stretches == 1 ? thread : task;
+            const int64_t first = task % stretches * length;
+            clear(slot, count_of(box.extents));
+            const int64_t end = std::min(first + length, blocks);
+            for (int64_t number = first; number < end; ++number) {
+                if (prefetches && number + 1 < end) {
+                    prefetch(terms.at(number + 1, box));
+                } else if (prefetches && thread_count == 1 && stretches == 1 && task + 1 < tasks) {
+                    // Only a lone thread knows which task it takes next.
+                    prefetch(terms.at(0, outputs.at(task + 1)));
+                }
+                add_block(thread, slot, route, box, terms.at(number, box));
+            }
+            settle(slot, count_of(box.extents));
+            if (stretches == 1) {
+                finish(thread, slot, route, box);
+            }
+        });
         for (int64_t output = 0; stretches > 1 && output < outputs.count(); ++output) {
             const Box box = outputs.at(output);
             for (int64_t later = 1; later < stretches; ++later) {
